@@ -1,0 +1,33 @@
+#include "passes/loop_depths.h"
+
+static void find_value_depths(const struct ir_function *function, const struct ir_block *block,
+                              uint16_t depth, uint16_t *of_value)
+{
+    VEC_EACH(ir_ref, phi, &block->phis)
+        of_value[*phi] = depth;
+    IR_EACH_INST(function, block, ref) {
+        struct ir_inst *inst = ir_at(function, ref);
+        struct ir_args args = ir_args(function, inst);
+        uint32_t deepest = may_speculate(function, inst) ? 0 : depth;
+
+        for (uint32_t i = 0; i < args.count; i++)
+            deepest = max_u32(deepest, of_value[args.items[i]]);
+        of_value[ref] = (uint16_t)deepest;
+    }
+}
+
+struct loop_depths find_loop_depths(const struct ir_module *module)
+{
+    const struct ir_function *function = ir_entry(module);
+    struct loop_depths depths = {ARENA_ZEROED(module->scratch, uint16_t, function->blocks.count),
+                                 ARENA_ZEROED(module->scratch, uint16_t, function->insts.count)};
+
+    for (uint32_t index = 1; index < function->blocks.count; index++) {
+        const struct ir_block *block = ir_block_at(function, index);
+        if (block->loop == IR_NO_LOOP)
+            continue;
+        depths.of_block[index] = depths.of_block[block->parent] + (block->loop_end != 0);
+        find_value_depths(function, block, depths.of_block[index], depths.of_value);
+    }
+    return depths;
+}
