@@ -1,0 +1,24 @@
+/* shader.h: the result of a compile, in memory of its own. */
+#ifndef GCNC_COMPILER_SHADER_H
+#define GCNC_COMPILER_SHADER_H
+
+#include "target/shader_info.h"
+
+/* One allocation: everything that it points to follows it. */
+struct gcnc_shader {
+    gcnc_allocator allocator;
+    struct target target;
+    struct shader_info info;
+    gcnc_output output_kind;
+    const char *output;
+    size_t output_bytes;
+    uint32_t register_count;
+    gcnc_register registers[MAX_SHADER_REGISTERS];
+};
+
+/* Copies its arguments into memory from the arena's allocator. */
+gcnc_shader *shader_new(const struct arena *arena, const struct target *target,
+                        const struct shader_info *info, gcnc_output output_kind, const void *output,
+                        size_t output_bytes);
+
+#endif
