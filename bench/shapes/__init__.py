@@ -1,0 +1,1 @@
+"""Generated shaders of extreme shapes, at any size."""

@@ -1,0 +1,265 @@
+#include "tools/common/file.h"
+
+#include "support/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    READ_CHUNK_BYTES = 1 << 14,
+    MAX_FILE_BYTES = 1 << 30,
+    NEW_FILE_MODE = 0666,
+    PERMISSION_BITS = 0777,
+};
+
+bool path_is_standard_stream(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+const char *path_display_name(const char *path)
+{
+    return path_is_standard_stream(path) ? "<stdin>" : path;
+}
+
+const char *path_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path)
+{
+    const char *dot = strrchr(path_base_name(path), '.');
+    return dot ? dot : path + strlen(path);
+}
+
+const char *path_beside(struct arena *arena, const char *neighbour, const char *name)
+{
+    struct text path = {.arena = arena};
+
+    if (name[0] != '/')
+        text_append(&path, neighbour, (size_t)(path_base_name(neighbour) - neighbour));
+    text_puts(&path, name);
+    return text_string(&path);
+}
+
+bool path_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+
+    return !path_is_standard_stream(a) && !path_is_standard_stream(b) && stat(a, &first) == 0 &&
+           stat(b, &second) == 0 && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void paths_sort(const char **paths, size_t count)
+{
+    if (count)
+        qsort(paths, count, sizeof *paths, compare_strings);
+}
+
+/* Links to folders are not followed, since they may form a cycle. */
+static void list_folder(struct arena *arena, const char *folder, const char *extension,
+                        string_vec *files, string_vec *subfolders)
+{
+    DIR *listing = opendir(folder);
+
+    if (!listing)
+        diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "cannot read %s: %s", folder,
+                  strerror(errno));
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        struct text path = {.arena = arena};
+        struct stat facts;
+
+        text_printf(&path, "%s%s%s", folder, *path_base_name(folder) ? "/" : "", entry->d_name);
+        if (entry->d_name[0] == '.' || lstat(text_string(&path), &facts) != 0)
+            continue;
+        if (S_ISDIR(facts.st_mode))
+            VEC_PUSH(arena, subfolders, text_string(&path));
+        else if (strcmp(path_extension(entry->d_name), extension) == 0)
+            VEC_PUSH(arena, files, text_string(&path));
+    }
+    closedir(listing);
+}
+
+static void add_files_below(struct arena *arena, const char *top, const char *extension,
+                            string_vec *files)
+{
+    string_vec folders = {0};
+    uint32_t first = files->count;
+
+    VEC_PUSH(arena, &folders, top);
+    while (folders.count)
+        list_folder(arena, VEC_POP(&folders), extension, files, &folders);
+    if (files->count == first)
+        diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "%s holds no %s files", top, extension);
+    paths_sort(files->items + first, files->count - first);
+}
+
+string_vec paths_expand_folders(struct arena *arena, const string_vec *paths, const char *extension)
+{
+    string_vec files = {0};
+
+    VEC_EACH(c_string, path, paths) {
+        struct stat facts;
+        if (stat(*path, &facts) == 0 && S_ISDIR(facts.st_mode))
+            add_files_below(arena, *path, extension, &files);
+        else
+            VEC_PUSH(arena, &files, *path);
+    }
+    return files;
+}
+
+/* Returns 0 or an errno value. */
+static int read_all(const char *path, struct text *content)
+{
+    FILE *file = path_is_standard_stream(path) ? stdin : fopen(path, "rb");
+    char chunk[READ_CHUNK_BYTES];
+    int error = 0;
+
+    if (!file)
+        return errno;
+    while (!error && !feof(file)) {
+        size_t size = fread(chunk, 1, sizeof chunk, file);
+        if (ferror(file))
+            error = errno;
+        else if (content->chars.count + size > MAX_FILE_BYTES)
+            error = EFBIG;
+        else
+            text_append(content, chunk, size);
+    }
+    if (file != stdin)
+        fclose(file);
+    return error;
+}
+
+static struct bytes read_or_fail(struct arena *arena, const char *path, const char *name)
+{
+    struct text content = {.arena = arena};
+    int error = read_all(path, &content);
+
+    if (error)
+        diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "cannot read %s: %s", name,
+                  strerror(error));
+    const char *data = text_string(&content);
+    return (struct bytes){data, content.chars.count};
+}
+
+struct bytes file_read(struct arena *arena, const char *path)
+{
+    return read_or_fail(arena, path, "the file");
+}
+
+struct bytes file_read_referenced(struct arena *arena, const char *path)
+{
+    return read_or_fail(arena, path, path);
+}
+
+struct bytes file_as_text(struct diag *diag, struct bytes file)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t mark_bytes = sizeof byte_order_mark - 1;
+    const char *zero = memchr(file.data, 0, file.size);
+
+    if (zero)
+        diag_fail(diag, GCNC_ERROR_INVALID_INPUT, "not UTF-8 text: byte %td is zero",
+                  zero - file.data);
+    if (strncmp(file.data, byte_order_mark, mark_bytes) == 0)
+        return (struct bytes){file.data + mark_bytes, file.size - mark_bytes};
+    return file;
+}
+
+/* Writes and closes. Returns 0 or an errno value. */
+static int write_all(int descriptor, struct bytes content)
+{
+    int error = 0;
+
+    for (size_t done = 0; done < content.size && !error;) {
+        ssize_t size = write(descriptor, content.data + done, content.size - done);
+        if (size >= 0)
+            done += (size_t)size;
+        else if (errno != EINTR)
+            error = errno;
+    }
+    return close(descriptor) != 0 && !error ? errno : error;
+}
+
+static int write_in_place(const char *path, struct bytes content)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, NEW_FILE_MODE);
+    return descriptor < 0 ? errno : write_all(descriptor, content);
+}
+
+/* Writes a new file beside `path`, then renames it. `old` describes what is there, if anything. */
+static int replace(struct arena *arena, const char *path, const struct stat *old,
+                   struct bytes content)
+{
+    const char *temporary;
+    int descriptor;
+    unsigned attempt = 0;
+
+    do {
+        struct text name = {.arena = arena};
+        text_printf(&name, ".gcnc-%ld-%u.tmp", (long)getpid(), attempt++);
+        temporary = path_beside(arena, path, text_string(&name));
+        descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL, NEW_FILE_MODE);
+    } while (descriptor < 0 && errno == EEXIST);
+    if (descriptor < 0)
+        return errno;
+
+    if (old)
+        fchmod(descriptor, old->st_mode & PERMISSION_BITS);
+    int error = write_all(descriptor, content);
+    if (!error && rename(temporary, path) != 0)
+        error = errno;
+    if (error)
+        unlink(temporary);
+    return error;
+}
+
+static int write_to_path(struct arena *arena, const char *path, struct bytes content)
+{
+    struct stat old;
+    char resolved[PATH_MAX];
+
+    if (lstat(path, &old) != 0)
+        return replace(arena, path, NULL, content);
+    /* Through a symbolic link it is the target that is replaced. */
+    if (realpath(path, resolved) && stat(resolved, &old) == 0 && S_ISREG(old.st_mode))
+        return access(resolved, W_OK) != 0 ? errno : replace(arena, resolved, &old, content);
+    return write_in_place(path, content);
+}
+
+void file_write(struct arena *arena, const char *path, FILE *standard_output, struct bytes content)
+{
+    if (path_is_standard_stream(path) || strcmp(path, "/dev/stdout") == 0) {
+        fwrite(content.data, 1, content.size, standard_output); /* args_main sees any error */
+        return;
+    }
+    int error = write_to_path(arena, path, content);
+    if (error)
+        diag_fail(arena->diag, GCNC_ERROR_INVALID_ARGUMENT, "cannot write %s: %s", path,
+                  strerror(error));
+}
+
+void file_report_error(FILE *stream, const char *path, const char *message)
+{
+    size_t place = strspn(message, "0123456789:");
+
+    if (place > 1 && message[place - 1] == ':' && message[place] == ' ')
+        fprintf(stream, "%s:%.*s error:%s\n", path_display_name(path), (int)place, message,
+                message + place);
+    else
+        fprintf(stream, "%s: error: %s\n", path_display_name(path), message);
+}

@@ -1,0 +1,54 @@
+/* file.h: whole files in and out, and their names. The path `-` is the standard stream. */
+#ifndef GCNC_TOOLS_COMMON_FILE_H
+#define GCNC_TOOLS_COMMON_FILE_H
+
+#include "tools/common/args.h"
+
+#include <stdio.h>
+
+/* What this file reads is aligned for words, and has a terminator past its end. */
+struct bytes {
+    const char *data;
+    size_t size;
+};
+
+bool path_is_standard_stream(const char *path);
+
+/* The path as messages give it. */
+const char *path_display_name(const char *path);
+
+/* What follows the last slash. */
+const char *path_base_name(const char *path);
+
+/* From the base name's last dot, or the empty string at the path's end if it has none. */
+const char *path_extension(const char *path);
+
+/* `name` if it is absolute, or else `name` in the folder that holds the file `neighbour`. */
+const char *path_beside(struct arena *arena, const char *neighbour, const char *name);
+
+/* Whether both name one existing regular file. */
+bool path_same_file(const char *a, const char *b);
+
+/* `paths`, with each folder replaced by the files below it that have `extension`, in order of name.
+ */
+string_vec paths_expand_folders(struct arena *arena, const string_vec *paths,
+                                const char *extension);
+
+void paths_sort(const char **paths, size_t count);
+
+struct bytes file_read(struct arena *arena, const char *path);
+
+/* The same, for a file that an input refers to: a failure's message has its path. */
+struct bytes file_read_referenced(struct arena *arena, const char *path);
+
+/* Drops a byte-order mark. Refuses what cannot be UTF-8 or ASCII text. */
+struct bytes file_as_text(struct diag *diag, struct bytes file);
+
+/* A regular file is replaced whole or not at all; devices and pipes are written as they are.
+ * `-` goes to `standard_output`. */
+void file_write(struct arena *arena, const char *path, FILE *standard_output, struct bytes content);
+
+/* Prints "path: error: message", or "path:3:7: error: rest" for the message "3:7: rest". */
+void file_report_error(FILE *stream, const char *path, const char *message);
+
+#endif

@@ -1,0 +1,2 @@
+gcnc_tool(gcnc command.c format_names.c input.c main.c output.c pipeline.c stats.c)
+target_link_libraries(gcnc-tool PRIVATE gcnc_tools_spirv)

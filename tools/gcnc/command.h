@@ -1,0 +1,61 @@
+/* command.h: what gcnc's command line asks for. */
+#ifndef GCNC_TOOLS_GCNC_COMMAND_H
+#define GCNC_TOOLS_GCNC_COMMAND_H
+
+#include "tools/common/compile_flags.h"
+#include "tools/common/glsl.h"
+
+enum language {
+    LANGUAGE_UNKNOWN,
+    LANGUAGE_GLSL,
+    LANGUAGE_HLSL,
+    LANGUAGE_SPIRV,
+    LANGUAGE_SPIRV_ASSEMBLY,
+    LANGUAGE_DUMP,
+    LANGUAGE_OPENCL,
+};
+
+enum product {
+    PRODUCT_OBJECT,
+    PRODUCT_ASSEMBLY,
+    PRODUCT_CODE,
+    PRODUCT_SPIRV,
+    PRODUCT_NOTHING,
+    PRODUCT_DUMP,         /* -stop-after */
+    PRODUCT_PREPROCESSED, /* -E */
+    PRODUCT_DEPENDENCIES, /* -M */
+};
+
+enum stats_format { STATS_NONE, STATS_TEXT, STATS_JSON };
+
+struct specialization {
+    uint32_t id;
+    const char *value;
+};
+
+struct command {
+    string_vec inputs;
+    enum language language; /* unknown unless -x gave it */
+    struct glsl_options glsl;
+    bool names_environment;    /* with --target-env or --target-spv */
+    string_vec opencl_options; /* those that start with -cl- */
+    const char *entry_point;
+    VEC(struct specialization) specializations;
+    const char *pipeline_file;
+    bool link; /* the two inputs are a vertex and a fragment shader */
+    bool no_validate;
+    struct compile_flags flags;
+    uint32_t threads;
+
+    enum product product;
+    const char *output; /* NULL for the default */
+    enum stats_format stats;
+    bool reflect;
+    bool write_dependencies; /* -MD */
+    const char *dependency_file, *dependency_target;
+};
+
+/* Exits after --help and its like, and on bad usage. */
+struct command command_parse(struct args *args);
+
+#endif

@@ -1,0 +1,18 @@
+/* input.h: one input file, taken as far as the form that the library reads. */
+#ifndef GCNC_TOOLS_GCNC_INPUT_H
+#define GCNC_TOOLS_GCNC_INPUT_H
+
+#include "tools/common/jobs.h"
+#include "tools/gcnc/command.h"
+
+/* Holds a module or text, never both. */
+struct input {
+    struct spirv_module module;
+    struct bytes text; /* a dump, or after -E or -M the preprocessed source */
+    string_vec included;
+    bool is_for_hsa;
+};
+
+struct input input_load(const struct job *job, const struct command *command);
+
+#endif

@@ -1,0 +1,278 @@
+/* gcnc: the compiler's command line. It uses the library through the public API alone. */
+#include "tools/common/libraries.h"
+#include "tools/gcnc/input.h"
+#include "tools/gcnc/output.h"
+#include "tools/gcnc/pipeline.h"
+#include "tools/gcnc/stats.h"
+
+#include <stdatomic.h>
+
+struct driver {
+    struct command command;
+    struct pipeline pipeline;
+    atomic_bool failed;
+};
+
+/* The work on one file. */
+struct unit {
+    const struct job *job;
+    const struct command *command;
+    const struct pipeline *pipeline;
+    struct input input;
+    struct text stats;
+    gcnc_options *options;
+    gcnc_shader *shader;
+    VEC(gcnc_shader *) kernels;       /* of one code object */
+    const gcnc_shader *linked_vertex; /* of a fragment shader under --link */
+};
+
+static gcnc_output library_output(const struct command *command)
+{
+    switch (command->product) {
+    case PRODUCT_OBJECT: return GCNC_OUTPUT_OBJECT;
+    case PRODUCT_ASSEMBLY: return GCNC_OUTPUT_ASSEMBLY;
+    case PRODUCT_DUMP: return GCNC_OUTPUT_DUMP;
+    default: return GCNC_OUTPUT_CODE;
+    }
+}
+
+static void create_options(struct unit *unit)
+{
+    struct diag *diag = unit->job->arena->diag;
+
+    compile_flags_create_options(&unit->command->flags, diag, unit->job->err, &unit->options);
+    options_check(diag, unit->options,
+                  gcnc_options_set_output(unit->options, library_output(unit->command)));
+    libraries_add(&unit->command->flags, unit->job->arena, unit->options, unit->input.module.words,
+                  unit->input.module.word_count);
+    if (unit->command->pipeline_file)
+        options_check(diag, unit->options, pipeline_apply(unit->pipeline, unit->options));
+    VEC_EACH(const struct specialization, constant, &unit->command->specializations)
+        options_check(diag, unit->options,
+                      gcnc_options_specialize_text(unit->options, constant->id, constant->value));
+}
+
+static void describe_shader(struct unit *unit, double microseconds)
+{
+    stats_append(&unit->stats, unit->command->stats, unit->job->path, unit->shader, microseconds);
+    if (unit->command->reflect)
+        stats_append_reflection(&unit->stats, unit->job->path, unit->shader, unit->linked_vertex);
+}
+
+/* Replaces unit->shader, and adds its statistics. */
+static void compile_entry_point(struct unit *unit, const char *name)
+{
+    const struct job *job = unit->job;
+    const struct input *input = &unit->input;
+
+    gcnc_shader_destroy(unit->shader);
+    unit->shader = NULL;
+    options_check(job->arena->diag, unit->options,
+                  gcnc_options_set_entry_point(unit->options, name));
+
+    double start = thread_microseconds();
+    gcnc_status status = input->module.words
+                             ? gcnc_compile(job->compiler, unit->options, input->module.words,
+                                            input->module.word_count, &unit->shader)
+                             : gcnc_compile_dump(job->compiler, unit->options, input->text.data,
+                                                 input->text.size, &unit->shader);
+    double microseconds = thread_microseconds() - start;
+
+    if (status != GCNC_OK)
+        diag_fail(job->arena->diag, status, "%s", gcnc_context_message(job->compiler));
+    describe_shader(unit, microseconds);
+}
+
+static const char *entry_point_at(const struct unit *unit, size_t index)
+{
+    const struct spirv_module *module = &unit->input.module;
+    return module->words ? gcnc_entry_point_at(module->words, module->word_count, index) : NULL;
+}
+
+static struct bytes compile_all_kernels(struct unit *unit)
+{
+    const struct job *job = unit->job;
+    const void *data;
+    size_t bytes;
+
+    if (unit->command->product == PRODUCT_OBJECT)
+        gcnc_options_set_output(unit->options, GCNC_OUTPUT_CODE);
+    for (size_t i = 0; entry_point_at(unit, i); i++) {
+        compile_entry_point(unit, entry_point_at(unit, i));
+        VEC_PUSH(job->arena, &unit->kernels, unit->shader);
+        unit->shader = NULL;
+    }
+    gcnc_status status =
+        gcnc_link_kernels(job->compiler, (const gcnc_shader *const *)unit->kernels.items,
+                          unit->kernels.count, &data, &bytes);
+    if (status != GCNC_OK)
+        diag_fail(job->arena->diag, status, "%s", gcnc_context_message(job->compiler));
+    return (struct bytes){data, bytes};
+}
+
+/* A code object holds all entry points, and any other output one. Where none is written and none is
+ * named, all are compiled. */
+static struct bytes compile(struct unit *unit)
+{
+    const struct command *command = unit->command;
+    struct bytes code;
+
+    create_options(unit);
+    if (!command->entry_point && entry_point_at(unit, 1) && unit->input.is_for_hsa &&
+        (command->product == PRODUCT_OBJECT || command->product == PRODUCT_ASSEMBLY))
+        return compile_all_kernels(unit);
+    if (!command->entry_point && entry_point_at(unit, 1) &&
+        !output_path(unit->job->arena, command, unit->job->path, false)) {
+        for (size_t i = 0; entry_point_at(unit, i); i++)
+            compile_entry_point(unit, entry_point_at(unit, i));
+    } else {
+        compile_entry_point(unit, command->entry_point);
+    }
+    code.data = gcnc_shader_output(unit->shader, &code.size);
+    return code;
+}
+
+static struct bytes make_product(struct unit *unit)
+{
+    const struct spirv_module *module = &unit->input.module;
+
+    switch (unit->command->product) {
+    case PRODUCT_PREPROCESSED:
+    case PRODUCT_DEPENDENCIES: return unit->input.text;
+    case PRODUCT_SPIRV:
+        return (struct bytes){(const char *)module->words, module->word_count * sizeof(uint32_t)};
+    default: return compile(unit);
+    }
+}
+
+static void load(void *data)
+{
+    struct unit *unit = data;
+
+    unit->input = input_load(unit->job, unit->command);
+    if (unit->command->pipeline_file)
+        VEC_PUSH(unit->job->arena, &unit->input.included, unit->command->pipeline_file);
+}
+
+static void deliver(struct unit *unit, struct bytes product)
+{
+    output_write(unit->job, unit->command, product, &unit->input);
+    fputs(text_string(&unit->stats), unit->job->out);
+}
+
+static void process(void *data)
+{
+    load(data);
+    deliver(data, make_product(data));
+}
+
+static void run_job(const struct job *job, void *data)
+{
+    struct driver *driver = data;
+    struct unit unit = {job, &driver->command, &driver->pipeline, .stats = {.arena = job->arena}};
+
+    if (diag_try(job->arena->diag, process, &unit) != GCNC_OK) {
+        file_report_error(job->err, job->path, job->arena->diag->message);
+        driver->failed = true;
+    }
+    for (uint32_t i = 0; i < unit.kernels.count; i++)
+        gcnc_shader_destroy(unit.kernels.items[i]);
+    gcnc_shader_destroy(unit.shader);
+    gcnc_options_destroy(unit.options);
+}
+
+/* ---- --link ---- */
+
+struct pair {
+    struct job jobs[2];
+    struct unit units[2];
+    const char *at_fault; /* the path that an error is reported for */
+};
+
+static gcnc_source load_stage(struct pair *pair, struct unit *unit)
+{
+    struct diag *diag = unit->job->arena->diag;
+
+    pair->at_fault = unit->job->path;
+    load(unit);
+    if (!unit->input.module.words)
+        diag_fail(diag, GCNC_ERROR_INVALID_INPUT, "a dump cannot be linked");
+    create_options(unit);
+    options_check(diag, unit->options,
+                  gcnc_options_set_entry_point(unit->options, unit->command->entry_point));
+    return (gcnc_source){unit->options, unit->input.module.words, unit->input.module.word_count};
+}
+
+static void process_pair(void *data)
+{
+    struct pair *pair = data;
+    gcnc_context *compiler = pair->jobs[0].compiler;
+    gcnc_source sources[2];
+    gcnc_shader *shaders[2];
+
+    for (size_t i = 0; i < 2; i++)
+        sources[i] = load_stage(pair, &pair->units[i]);
+    double start = thread_microseconds();
+    gcnc_status status = gcnc_compile_linked(compiler, sources, 2, shaders);
+    double microseconds = thread_microseconds() - start;
+
+    if (status != GCNC_OK) {
+        pair->at_fault =
+            pair->jobs[!strncmp(gcnc_context_message(compiler), "fragment", strlen("fragment"))]
+                .path;
+        diag_fail(pair->jobs[0].arena->diag, status, "%s", gcnc_context_message(compiler));
+    }
+    for (size_t i = 0; i < 2; i++)
+        pair->units[i].shader = shaders[i];
+    pair->units[1].linked_vertex = shaders[0];
+    for (struct unit *unit = pair->units; unit < pair->units + 2; unit++) {
+        struct bytes code;
+        pair->at_fault = unit->job->path;
+        code.data = gcnc_shader_output(unit->shader, &code.size);
+        describe_shader(unit, microseconds / 2);
+        deliver(unit, code);
+    }
+}
+
+/* One job does both inputs. */
+static void run_linked_job(const struct job *job, void *data)
+{
+    struct driver *driver = data;
+    struct pair pair = {.jobs = {*job, *job}};
+
+    for (size_t i = 0; i < 2; i++) {
+        pair.jobs[i].path = driver->command.inputs.items[i];
+        pair.units[i] = (struct unit){&pair.jobs[i], &driver->command, &driver->pipeline,
+                                      .stats = {.arena = job->arena}};
+    }
+    if (diag_try(job->arena->diag, process_pair, &pair) != GCNC_OK) {
+        file_report_error(job->err, pair.at_fault, job->arena->diag->message);
+        driver->failed = true;
+    }
+    for (size_t i = 0; i < 2; i++) {
+        gcnc_shader_destroy(pair.units[i].shader);
+        gcnc_options_destroy(pair.units[i].options);
+    }
+}
+
+static enum exit_status run(struct args *args)
+{
+    struct driver driver = {.command = command_parse(args)};
+
+    output_check_paths(args, &driver.command);
+    if (driver.command.pipeline_file &&
+        !pipeline_read(args->arena, driver.command.pipeline_file, &driver.pipeline))
+        return EXIT_FAILED;
+
+    string_vec paths = driver.command.inputs;
+    paths.count = driver.command.link ? 1 : paths.count;
+    jobs_run(args->arena, &paths, driver.command.threads,
+             driver.command.link ? run_linked_job : run_job, &driver);
+    return driver.failed ? EXIT_FAILED : EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    return args_main("gcnc", argv, run);
+}

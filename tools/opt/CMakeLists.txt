@@ -1,0 +1,1 @@
+gcnc_tool(gcnc-opt main.c)
