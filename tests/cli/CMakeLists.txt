@@ -1,0 +1,10 @@
+foreach(tool gcnc gcnc-opt gcnc-run)
+  string(REPLACE "-" "_" script test_${tool}.py)
+  if(TARGET ${tool}-tool)
+    gcnc_test(cli-${tool} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  endif()
+endforeach()
+
+if(TARGET gcnc-run-tool)
+  gcnc_test(cli-drawing ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_drawing.py)
+endif()

@@ -1,0 +1,5 @@
+if(TARGET gcnc-run-tool)
+  foreach(topic accesses atomics extremes floats subgroups)
+    gcnc_test(generated-${topic} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.py)
+  endforeach()
+endif()

@@ -1,0 +1,5 @@
+if(TARGET gcnc-run-tool AND TARGET gcnc-tool)
+  foreach(configuration gfx803 gfx906 gfx90c gfx1030 gfx1030-wave64)
+    gcnc_test(processor-${configuration} ${CMAKE_CURRENT_SOURCE_DIR}/run ${configuration})
+  endforeach()
+endif()
