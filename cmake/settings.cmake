@@ -5,14 +5,36 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_UNITY_BUILD OFF) # files share the names of static functions
+
+# Inside another project, these are that project's to choose.
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()
 
 # Generated files mirror the source tree: "target/isa_ops.h" is found in either.
 set(GCNC_GENERATED ${PROJECT_BINARY_DIR}/generated)
-include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${GCNC_GENERATED})
+include_directories(BEFORE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${GCNC_GENERATED})
+
+# Two flags of a packager's or a parent project's are undone. The simulator needs NaNs, and a static
+# library can hide symbols only in ordinary objects.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+get_directory_property(given_flags COMPILE_OPTIONS)
+string(APPEND given_flags " ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}")
+if(given_flags MATCHES "-Ofast|-f[a-z-]+-math")
+  add_compile_options(-fno-fast-math)
+endif()
+if(given_flags MATCHES "-flto")
+  add_compile_options(-fno-lto)
+endif()
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_${build_type} OFF)
 
 # Contraction would make constant folding and the simulator depend on the host.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow
@@ -28,7 +50,7 @@ if(GCNC_SANITIZE)
 endif()
 
 # The library is optimised as a whole, which makes it about a tenth faster: see library.cmake.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT GCNC_SANITIZE)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND build_type STREQUAL "RELEASE" AND NOT GCNC_SANITIZE)
   include(CheckIPOSupported)
   check_ipo_supported(RESULT GCNC_WHOLE_LIBRARY LANGUAGES C)
 endif()

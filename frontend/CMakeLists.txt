@@ -1,5 +1,3 @@
-find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.h REQUIRED)
-
 gcnc_component(frontend
   arithmetic.c atomics.c branches.c builtins.c capabilities.c composites.c constants.c convert.c
   decorations.c dominance.c entry_point.c fragment.c frontend.c functions.c glsl.c handles.c images.c
@@ -7,4 +5,4 @@ gcnc_component(frontend
   specialize.c stage_inputs.c stage_interface.c subgroups.c survey.c transcendental.c types.c variables.c
   addresses.c arguments.c groups.c kernel_constants.c kernel_images.c kernel_variables.c link.c opencl.c opencl_elementary.c opencl_floats.c
   opencl_integers.c opencl_library.c opencl_memory.c printf.c rounding.c work_items.c)
-target_include_directories(gcnc_frontend SYSTEM PRIVATE ${SPIRV_HEADERS_INCLUDE_DIR})
+target_include_directories(gcnc_frontend SYSTEM PRIVATE ${GCNC_SPIRV_INCLUDE})

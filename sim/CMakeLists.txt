@@ -1,5 +1,4 @@
 # libgcnc-sim. It has its own copy of support/ and target/, so that it does not need libgcnc.
-find_package(Threads REQUIRED)
 
 add_library(gcnc_sim_objects OBJECT addressing.c alu_float.c alu_integer.c atomics.c control.c
   cross_lane.c describe.c descriptors.c device.c dispatch.c draw.c draw_clip.c draw_cover.c
@@ -13,13 +12,9 @@ target_compile_definitions(gcnc_sim_objects PRIVATE _POSIX_C_SOURCE=200809L)
 target_compile_options(gcnc_sim_objects PRIVATE -fno-math-errno -fno-trapping-math)
 add_dependencies(gcnc_sim_objects gcnc_target)
 
-add_library(gcnc-sim SHARED $<TARGET_OBJECTS:gcnc_sim_objects> $<TARGET_OBJECTS:gcnc_support>
-  $<TARGET_OBJECTS:gcnc_target>)
-set_target_properties(gcnc-sim PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_include_directories(gcnc-sim INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(gcnc-sim PRIVATE Threads::Threads m)
-install(TARGETS gcnc-sim)
+gcnc_library(gcnc-sim sim "Simulator of AMD GCN machine code"
+  PARTS gcnc_sim_objects gcnc_support gcnc_target NEEDS Threads::Threads m)
 
 # For programs that link gcnc_internal, whose support/ and target/ it then shares.
-add_library(gcnc_sim_internal STATIC $<TARGET_OBJECTS:gcnc_sim_objects>)
+add_library(gcnc_sim_internal STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:gcnc_sim_objects>)
 target_link_libraries(gcnc_sim_internal PUBLIC gcnc_internal Threads::Threads m)

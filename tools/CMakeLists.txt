@@ -1,12 +1,15 @@
 # The command-line programs. Unlike the libraries, they use POSIX.
 add_compile_definitions(_XOPEN_SOURCE=700)
 
-# gcnc_tool(NAME SOURCE...): an installed program.
+# gcnc_tool(NAME SOURCE...): an installed program. It holds libgcnc, and remembers where a shaderc
+# outside the system's folders was.
 function(gcnc_tool name)
   add_executable(${name}-tool ${ARGN})
-  set_target_properties(${name}-tool PROPERTIES OUTPUT_NAME ${name})
+  set_target_properties(${name}-tool PROPERTIES OUTPUT_NAME ${name} INSTALL_RPATH_USE_LINK_PATH ON)
   target_link_libraries(${name}-tool PRIVATE gcnc_tools_common)
-  install(TARGETS ${name}-tool)
+  if(GCNC_INSTALL)
+    install(TARGETS ${name}-tool)
+  endif()
 endfunction()
 
 foreach(folder common interp gcnc opt mc run)

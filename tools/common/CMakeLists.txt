@@ -1,8 +1,6 @@
-find_package(Threads REQUIRED)
 add_library(gcnc_tools_common STATIC args.c compile_flags.c file.c filter.c jobs.c libraries.c)
 target_link_libraries(gcnc_tools_common PUBLIC gcnc_internal Threads::Threads)
 
-include(${PROJECT_SOURCE_DIR}/cmake/shaderc.cmake)
 add_library(gcnc_tools_spirv STATIC glsl.c opencl_c.c spirv.c)
 target_link_libraries(gcnc_tools_spirv PUBLIC gcnc_tools_common PRIVATE gcnc_shaderc)
 

@@ -1,0 +1,27 @@
+# Finds what the build needs. The libraries need only SPIR-V Headers.
+
+find_package(Threads REQUIRED)
+
+# A parent project may have its own copy.
+if(TARGET SPIRV-Headers::SPIRV-Headers)
+  get_target_property(hints SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
+  list(TRANSFORM hints REPLACE "^\\$<BUILD_INTERFACE:(.*)>$" "\\1")
+else()
+  set(hints "")
+endif()
+# They are the same for every machine, so the build machine's serve a cross-compile too.
+find_path(GCNC_SPIRV_HEADERS spirv/unified1/spirv.h HINTS ${hints} PATHS /usr/include
+  CMAKE_FIND_ROOT_PATH_BOTH DOC "The folder that holds spirv/unified1/spirv.h")
+if(NOT EXISTS ${GCNC_SPIRV_HEADERS}/spirv/unified1/spirv.h)
+  message(FATAL_ERROR "gcnc needs SPIR-V Headers. Install them (on Debian: spirv-headers), or give "
+                      "-DGCNC_SPIRV_HEADERS=FOLDER, where FOLDER holds spirv/unified1/spirv.h.")
+endif()
+
+# They are reached through a link, since their neighbours may be the headers of another C library.
+set(GCNC_SPIRV_INCLUDE ${GCNC_GENERATED}/spirv-headers)
+file(MAKE_DIRECTORY ${GCNC_SPIRV_INCLUDE})
+file(CREATE_LINK ${GCNC_SPIRV_HEADERS}/spirv ${GCNC_SPIRV_INCLUDE}/spirv SYMBOLIC)
+
+if(GCNC_BUILD_TOOLS)
+  include(${CMAKE_CURRENT_LIST_DIR}/shaderc.cmake)
+endif()
