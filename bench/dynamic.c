@@ -132,8 +132,8 @@ static void measure(void *data)
     const struct work *work = data;
     struct arena *arena = work->job->arena;
     struct kernel *kernel = &work->bench->kernels[work->job->index];
-    struct amber_script *script = amber_parse(
-        arena, work->job->path, file_as_text(arena->diag, file_read(arena, work->job->path)));
+    struct amber_script *script =
+        amber_parse(arena, work->job->path, file_as_text(arena, file_read(arena, work->job->path)));
     bool writes = false;
 
     drop_expectations(script);
@@ -157,7 +157,7 @@ static void measure(void *data)
 
 static void run_job(const struct job *job, void *data)
 {
-    if (diag_try(job->arena->diag, measure, &(struct work){job, data}) != GCNC_OK)
+    if (job_try(job, measure, &(struct work){job, data}) != GCNC_OK)
         file_report_error(job->err, job->path, job->arena->diag->message);
 }
 
@@ -245,7 +245,7 @@ static enum exit_status run(struct args *args)
     string_vec files = paths_expand_folders(args->arena, &paths, ".amber");
     struct target target = target_lookup(args->arena->diag, flags->arch, flags->triple,
                                          flags->processor, flags->features);
-    bench.kernels = ARENA_ZEROED(args->arena, struct kernel, files.count);
+    bench.kernels = jobs_shared(files.count * sizeof *bench.kernels);
     bench.plain_aco = aco_open(args->arena, &target, (struct aco_choices){.robust = false});
     bench.robust_aco = aco_open(args->arena, &target, (struct aco_choices){.robust = true});
     jobs_run(args->arena, &files, threads, run_job, &bench);

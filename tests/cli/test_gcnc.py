@@ -198,7 +198,7 @@ class BadInput(GcncTest):
         self.check_refused("b.spv", "hello, world\n", ": error: not SPIR-V")
         self.check_refused("b.spv", "", ": error: not SPIR-V: the file is empty")
         self.check_refused("b.txt", "hello, world\n", ": error: not SPIR-V.*-x")
-        self.check_refused("b.comp", GLSL.encode("utf-16"), ": error: not UTF-8")
+        self.check_refused("b.comp", GLSL.encode("utf-16-le"), ": error: not UTF-8.*UTF-16")
 
     def test_unreadable(self):
         self.check_error("^none.spv: error: cannot read.*No such file", "none.spv")

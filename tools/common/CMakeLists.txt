@@ -1,4 +1,5 @@
-add_library(gcnc_tools_common STATIC args.c compile_flags.c file.c filter.c jobs.c libraries.c)
+add_library(gcnc_tools_common STATIC args.c compile_flags.c crash.c file.c file_text.c
+  file_write.c filter.c jobs.c libraries.c)
 target_link_libraries(gcnc_tools_common PUBLIC gcnc_internal Threads::Threads)
 
 add_library(gcnc_tools_spirv STATIC glsl.c opencl_c.c spirv.c)

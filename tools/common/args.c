@@ -4,9 +4,12 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+enum { MAX_FLAG_LENGTH = 48 };
 
 struct program {
     struct args args;
@@ -24,8 +27,9 @@ int args_main(const char *program, char **argv, enum exit_status (*run)(struct a
 {
     struct diag diag = {0};
     struct arena arena = {.diag = &diag};
-    struct program call = {{program, argv[0] ? argv + 1 : argv, &arena}, run, EXIT_FAILED};
+    struct program call = {{program, argv[0] ? argv + 1 : argv, .arena = &arena}, run, EXIT_FAILED};
 
+    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
     if (diag_try(&diag, run_program, &call) != GCNC_OK)
         fprintf(stderr, "%s: error: %s\n", program, diag.message);
     arena_free(&arena);
@@ -48,11 +52,50 @@ void args_usage_error(const struct args *args, const char *format, ...)
     exit(EXIT_USAGE);
 }
 
-/* What follows the flag's name in `argument`, or NULL if it does not start with that flag. */
-static const char *after_name(const char *argument, const char *name)
+/* How many letters must be added, dropped, changed or swapped to make one of the other. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
+    uint32_t costs[MAX_FLAG_LENGTH + 1][MAX_FLAG_LENGTH + 1];
+
+    for (uint32_t i = 0; i <= a_length; i++) {
+        for (uint32_t j = 0; j <= b_length; j++) {
+            uint32_t cost = i + j;
+            if (i && j)
+                cost = min_u32(min_u32(costs[i - 1][j], costs[i][j - 1]) + 1,
+                               costs[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost = min_u32(cost, costs[i - 2][j - 2] + 1);
+            costs[i][j] = cost;
+        }
+    }
+    return costs[a_length][b_length];
+}
+
+/* An unknown flag has been tried against all that the program knows, so no list is needed. */
+static void note_if_nearest(struct args *args, const char *name)
+{
+    const char *argument = *args->next, *given = argument + strspn(argument, "-");
+    size_t given_length = strcspn(given, "="), length = strlen(name);
+
+    if (given_length > MAX_FLAG_LENGTH || length > MAX_FLAG_LENGTH)
+        return;
+    size_t distance = edit_distance(given, given_length, name, length);
+    if (distance > (length + 1) / 4 ||
+        (args->nearest.argument == argument && args->nearest.distance <= distance))
+        return;
+    args->nearest.argument = argument;
+    args->nearest.name = name;
+    args->nearest.distance = distance;
+}
+
+/* What follows the flag's name in the next argument, or NULL if that is another flag or none. */
+static const char *after_name(struct args *args, const char *name)
+{
+    const char *argument = *args->next;
+
     if (!argument || *argument++ != '-')
         return NULL;
+    note_if_nearest(args, name);
     if (*argument == '-' && name[1])
         argument++;
     return strncmp(argument, name, strlen(name)) == 0 ? argument + strlen(name) : NULL;
@@ -60,7 +103,7 @@ static const char *after_name(const char *argument, const char *name)
 
 bool args_take(struct args *args, const char *name)
 {
-    const char *rest = after_name(*args->next, name);
+    const char *rest = after_name(args, name);
     if (!rest || *rest)
         return false;
     args->next++;
@@ -84,7 +127,7 @@ bool args_take_help(struct args *args, const char *own, const char *shared)
 
 bool args_take_value(struct args *args, const char *name, const char **value)
 {
-    const char *rest = after_name(*args->next, name);
+    const char *rest = after_name(args, name);
     bool one_letter = !name[1];
 
     if (!rest || (*rest && *rest != '=' && !one_letter))
@@ -122,6 +165,16 @@ bool args_take_number(struct args *args, const char *name, uint32_t min, uint32_
     return true;
 }
 
+static _Noreturn void refuse_option(const struct args *args, const char *argument)
+{
+    const char *name = args->nearest.name;
+
+    if (args->nearest.argument != argument)
+        args_usage_error(args, "unknown option '%s'", argument);
+    args_usage_error(args, "unknown option '%s'; did you mean '%s%s'?", argument,
+                     argument[1] == '-' && name[1] ? "--" : "-", name);
+}
+
 void args_take_files(struct args *args, string_vec *files)
 {
     const char *argument = *args->next++;
@@ -130,7 +183,7 @@ void args_take_files(struct args *args, string_vec *files)
         for (; *args->next; args->next++)
             VEC_PUSH(args->arena, files, *args->next);
     } else if (argument[0] == '-' && argument[1]) {
-        args_usage_error(args, "unknown option '%s'", argument);
+        refuse_option(args, argument);
     } else {
         VEC_PUSH(args->arena, files, argument);
     }

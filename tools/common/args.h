@@ -17,6 +17,10 @@ struct args {
     const char *program; /* its name in messages */
     char **next;         /* ends in NULL */
     struct arena *arena; /* for the lists that flags build; lasts as long as the program */
+    struct {
+        const char *argument, *name; /* of the flags tried on an argument, the most like it */
+        size_t distance;
+    } nearest;
 };
 
 /* A whole program: calls `run` with the arguments, and returns the exit status. That is `run`'s,
@@ -46,7 +50,7 @@ bool args_take_number(struct args *args, const char *name, uint32_t min, uint32_
                       uint32_t *value);
 
 /* What remains when no flag matched: a file, `-`, or `--` and all that follows it. Anything else
- * is an unknown flag, and a usage error. */
+ * is an unknown flag, and a usage error that suggests a flag like it. */
 void args_take_files(struct args *args, string_vec *files);
 
 /* The index of `value` in `choices`. A usage error that lists them if it is not there. */

@@ -4,18 +4,11 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum {
-    READ_CHUNK_BYTES = 1 << 14,
-    MAX_FILE_BYTES = 1 << 30,
-    NEW_FILE_MODE = 0666,
-    PERMISSION_BITS = 0777,
-};
+enum { READ_CHUNK_BYTES = 1 << 14, MAX_FILE_BYTES = 1 << 30 };
 
 bool path_is_standard_stream(const char *path)
 {
@@ -39,6 +32,16 @@ const char *path_extension(const char *path)
     return dot ? dot : path + strlen(path);
 }
 
+bool path_has_extension(const char *path, const char *extension)
+{
+    return strcasecmp(path_extension(path), extension) == 0;
+}
+
+const char *path_without_extension(struct arena *arena, const char *path)
+{
+    return arena_string(arena, path, (size_t)(path_extension(path) - path));
+}
+
 const char *path_beside(struct arena *arena, const char *neighbour, const char *name)
 {
     struct text path = {.arena = arena};
@@ -47,6 +50,12 @@ const char *path_beside(struct arena *arena, const char *neighbour, const char *
         text_append(&path, neighbour, (size_t)(path_base_name(neighbour) - neighbour));
     text_puts(&path, name);
     return text_string(&path);
+}
+
+bool path_is_regular_file(const char *path)
+{
+    struct stat facts;
+    return !path_is_standard_stream(path) && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
 }
 
 bool path_same_file(const char *a, const char *b)
@@ -87,7 +96,7 @@ static void list_folder(struct arena *arena, const char *folder, const char *ext
             continue;
         if (S_ISDIR(facts.st_mode))
             VEC_PUSH(arena, subfolders, text_string(&path));
-        else if (strcmp(path_extension(entry->d_name), extension) == 0)
+        else if (path_has_extension(entry->d_name, extension))
             VEC_PUSH(arena, files, text_string(&path));
     }
     closedir(listing);
@@ -164,93 +173,6 @@ struct bytes file_read(struct arena *arena, const char *path)
 struct bytes file_read_referenced(struct arena *arena, const char *path)
 {
     return read_or_fail(arena, path, path);
-}
-
-struct bytes file_as_text(struct diag *diag, struct bytes file)
-{
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t mark_bytes = sizeof byte_order_mark - 1;
-    const char *zero = memchr(file.data, 0, file.size);
-
-    if (zero)
-        diag_fail(diag, GCNC_ERROR_INVALID_INPUT, "not UTF-8 text: byte %td is zero",
-                  zero - file.data);
-    if (strncmp(file.data, byte_order_mark, mark_bytes) == 0)
-        return (struct bytes){file.data + mark_bytes, file.size - mark_bytes};
-    return file;
-}
-
-/* Writes and closes. Returns 0 or an errno value. */
-static int write_all(int descriptor, struct bytes content)
-{
-    int error = 0;
-
-    for (size_t done = 0; done < content.size && !error;) {
-        ssize_t size = write(descriptor, content.data + done, content.size - done);
-        if (size >= 0)
-            done += (size_t)size;
-        else if (errno != EINTR)
-            error = errno;
-    }
-    return close(descriptor) != 0 && !error ? errno : error;
-}
-
-static int write_in_place(const char *path, struct bytes content)
-{
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, NEW_FILE_MODE);
-    return descriptor < 0 ? errno : write_all(descriptor, content);
-}
-
-/* Writes a new file beside `path`, then renames it. `old` describes what is there, if anything. */
-static int replace(struct arena *arena, const char *path, const struct stat *old,
-                   struct bytes content)
-{
-    const char *temporary;
-    int descriptor;
-    unsigned attempt = 0;
-
-    do {
-        struct text name = {.arena = arena};
-        text_printf(&name, ".gcnc-%ld-%u.tmp", (long)getpid(), attempt++);
-        temporary = path_beside(arena, path, text_string(&name));
-        descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL, NEW_FILE_MODE);
-    } while (descriptor < 0 && errno == EEXIST);
-    if (descriptor < 0)
-        return errno;
-
-    if (old)
-        fchmod(descriptor, old->st_mode & PERMISSION_BITS);
-    int error = write_all(descriptor, content);
-    if (!error && rename(temporary, path) != 0)
-        error = errno;
-    if (error)
-        unlink(temporary);
-    return error;
-}
-
-static int write_to_path(struct arena *arena, const char *path, struct bytes content)
-{
-    struct stat old;
-    char resolved[PATH_MAX];
-
-    if (lstat(path, &old) != 0)
-        return replace(arena, path, NULL, content);
-    /* Through a symbolic link it is the target that is replaced. */
-    if (realpath(path, resolved) && stat(resolved, &old) == 0 && S_ISREG(old.st_mode))
-        return access(resolved, W_OK) != 0 ? errno : replace(arena, resolved, &old, content);
-    return write_in_place(path, content);
-}
-
-void file_write(struct arena *arena, const char *path, FILE *standard_output, struct bytes content)
-{
-    if (path_is_standard_stream(path) || strcmp(path, "/dev/stdout") == 0) {
-        fwrite(content.data, 1, content.size, standard_output); /* args_main sees any error */
-        return;
-    }
-    int error = write_to_path(arena, path, content);
-    if (error)
-        diag_fail(arena->diag, GCNC_ERROR_INVALID_ARGUMENT, "cannot write %s: %s", path,
-                  strerror(error));
 }
 
 void file_report_error(FILE *stream, const char *path, const char *message)

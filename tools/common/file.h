@@ -23,8 +23,16 @@ const char *path_base_name(const char *path);
 /* From the base name's last dot, or the empty string at the path's end if it has none. */
 const char *path_extension(const char *path);
 
+/* In upper or lower case. `extension` starts with its dot. */
+bool path_has_extension(const char *path, const char *extension);
+
+const char *path_without_extension(struct arena *arena, const char *path);
+
 /* `name` if it is absolute, or else `name` in the folder that holds the file `neighbour`. */
 const char *path_beside(struct arena *arena, const char *neighbour, const char *name);
+
+/* Unlike a pipe, such a file can be read twice. */
+bool path_is_regular_file(const char *path);
 
 /* Whether both name one existing regular file. */
 bool path_same_file(const char *a, const char *b);
@@ -41,8 +49,12 @@ struct bytes file_read(struct arena *arena, const char *path);
 /* The same, for a file that an input refers to: a failure's message has its path. */
 struct bytes file_read_referenced(struct arena *arena, const char *path);
 
-/* Drops a byte-order mark. Refuses what cannot be UTF-8 or ASCII text. */
-struct bytes file_as_text(struct diag *diag, struct bytes file);
+/* As UTF-8 with no byte-order mark, and with LF for CRLF and CR. UTF-16 and UTF-32 are known by
+ * their marks. Refuses a zero byte. */
+struct bytes file_as_text(struct arena *arena, struct bytes file);
+
+/* The same, for a file that may as well be binary: then the text is empty. */
+struct bytes file_text_if_any(struct arena *arena, struct bytes file);
 
 /* A regular file is replaced whole or not at all; devices and pipes are written as they are.
  * `-` goes to `standard_output`. */

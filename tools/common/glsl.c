@@ -1,6 +1,7 @@
 #include "tools/common/glsl.h"
 
 #include "support/text.h"
+#include "tools/common/crash.h"
 #include "tools/common/filter.h"
 
 #include <pthread.h>
@@ -123,8 +124,7 @@ static struct virtual_file read_include(const struct includer *includer)
         is_new &= strcmp(*earlier, path) != 0;
     if (is_new)
         VEC_PUSH(arena, included, path);
-    return (struct virtual_file){path,
-                                 file_as_text(arena->diag, file_read_referenced(arena, path))};
+    return (struct virtual_file){path, file_as_text(arena, file_read_referenced(arena, path))};
 }
 
 static void find_include(void *data)
@@ -315,10 +315,12 @@ static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *
 
     pthread_once(&once, create_compiler);
     shaderc_compile_options_t settings = create_settings(&includer);
+    crash_enter_glslang(source->path);
     shaderc_compilation_result_t result =
         step(compiler, source->text.data, source->text.size,
              stage ? stage->kind : shaderc_glsl_default_compute_shader, source->path, entry_point,
              settings);
+    crash_leave_glslang();
     shaderc_compile_options_release(settings);
     if (!result)
         diag_fail(arena->diag, GCNC_ERROR_OUT_OF_MEMORY, "out of memory");

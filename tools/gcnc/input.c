@@ -45,13 +45,13 @@ static bool starts_with(const char *text, const char *prefix)
 }
 
 /* For standard input and for names that say nothing. */
-static enum language language_of_content(struct diag *diag, struct bytes file)
+static enum language language_of_content(struct arena *arena, struct bytes file)
 {
-    if (spirv_has_magic(file) || strlen(file.data) != file.size || !file.size)
-        return LANGUAGE_SPIRV;
+    const char *text = file_text_if_any(arena, file).data;
 
+    if (!*text)
+        return LANGUAGE_SPIRV;
     /* Dumps and SPIR-V assembly both take `;` comments. */
-    const char *text = file_as_text(diag, file).data;
     for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n"))
         text += strcspn(text, "\n");
 
@@ -64,7 +64,7 @@ static enum language language_of_content(struct diag *diag, struct bytes file)
     return LANGUAGE_UNKNOWN;
 }
 
-static enum language choose_language(struct diag *diag, const struct command *command,
+static enum language choose_language(struct arena *arena, const struct command *command,
                                      const char *path, struct bytes file)
 {
     enum language language = command->language;
@@ -72,11 +72,11 @@ static enum language choose_language(struct diag *diag, const struct command *co
     if (!language)
         language = spirv_has_magic(file) ? LANGUAGE_SPIRV : language_of_path(path);
     if (!language)
-        language = language_of_content(diag, file);
+        language = language_of_content(arena, file);
     if (!language && (command->glsl.stage || command->glsl.standard))
         language = LANGUAGE_GLSL;
     if (!language)
-        diag_fail(diag, GCNC_ERROR_INVALID_INPUT,
+        diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT,
                   "not SPIR-V, and not source that gcnc recognises: name its language with -x");
     return language;
 }
@@ -140,7 +140,7 @@ static struct input load_as(const struct job *job, const struct command *command
     if (language == LANGUAGE_SPIRV)
         return (struct input){.module = spirv_from_bytes(job->arena, file)};
 
-    struct bytes text = file_as_text(job->arena->diag, file);
+    struct bytes text = file_as_text(job->arena, file);
     if (language == LANGUAGE_SPIRV_ASSEMBLY) {
         struct spirv_environment environment =
             command->names_environment ? command->glsl.environment : spirv_environment_of(text);
@@ -157,7 +157,7 @@ struct input input_load(const struct job *job, const struct command *command)
 {
     struct diag *diag = job->arena->diag;
     struct bytes file = file_read(job->arena, job->path);
-    enum language language = choose_language(diag, command, job->path, file);
+    enum language language = choose_language(job->arena, command, job->path, file);
 
     if (command->product == PRODUCT_PREPROCESSED && language != LANGUAGE_GLSL &&
         language != LANGUAGE_HLSL && language != LANGUAGE_OPENCL)

@@ -10,7 +10,7 @@
 struct driver {
     struct command command;
     struct pipeline pipeline;
-    atomic_bool failed;
+    atomic_bool *failed; /* shared by the workers */
 };
 
 /* The work on one file. */
@@ -171,9 +171,9 @@ static void run_job(const struct job *job, void *data)
     struct driver *driver = data;
     struct unit unit = {job, &driver->command, &driver->pipeline, .stats = {.arena = job->arena}};
 
-    if (diag_try(job->arena->diag, process, &unit) != GCNC_OK) {
+    if (job_try(job, process, &unit) != GCNC_OK) {
         file_report_error(job->err, job->path, job->arena->diag->message);
-        driver->failed = true;
+        *driver->failed = true;
     }
     for (uint32_t i = 0; i < unit.kernels.count; i++)
         gcnc_shader_destroy(unit.kernels.items[i]);
@@ -245,9 +245,9 @@ static void run_linked_job(const struct job *job, void *data)
         pair.units[i] = (struct unit){&pair.jobs[i], &driver->command, &driver->pipeline,
                                       .stats = {.arena = job->arena}};
     }
-    if (diag_try(job->arena->diag, process_pair, &pair) != GCNC_OK) {
+    if (job_try(job, process_pair, &pair) != GCNC_OK) {
         file_report_error(job->err, pair.at_fault, job->arena->diag->message);
-        driver->failed = true;
+        *driver->failed = true;
     }
     for (size_t i = 0; i < 2; i++) {
         gcnc_shader_destroy(pair.units[i].shader);
@@ -257,7 +257,7 @@ static void run_linked_job(const struct job *job, void *data)
 
 static enum exit_status run(struct args *args)
 {
-    struct driver driver = {.command = command_parse(args)};
+    struct driver driver = {command_parse(args), .failed = jobs_shared(sizeof *driver.failed)};
 
     output_check_paths(args, &driver.command);
     if (driver.command.pipeline_file &&
@@ -268,7 +268,7 @@ static enum exit_status run(struct args *args)
     paths.count = driver.command.link ? 1 : paths.count;
     jobs_run(args->arena, &paths, driver.command.threads,
              driver.command.link ? run_linked_job : run_job, &driver);
-    return driver.failed ? EXIT_FAILED : EXIT_DONE;
+    return *driver.failed ? EXIT_FAILED : EXIT_DONE;
 }
 
 int main(int argc, char **argv)

@@ -117,7 +117,7 @@ static bool read_state(struct reader *r)
 static void read_file(void *data)
 {
     struct reader *r = data;
-    struct bytes text = file_as_text(r->arena->diag, file_read(r->arena, r->path));
+    struct bytes text = file_as_text(r->arena, file_read(r->arena, r->path));
     gcnc_layout *layout = &r->pipeline->layout;
 
     *layout = (gcnc_layout){sizeof *layout, .binding_bytes = sizeof *layout->bindings,

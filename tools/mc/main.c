@@ -32,15 +32,10 @@ static struct bytes bytes_of(struct text text)
     return (struct bytes){text_string(&text), text.chars.count};
 }
 
-/* Hex starts with 0x after any spaces or bracket, and holds no byte that text would not. */
-static bool looks_like_hex(struct bytes file)
+/* Hex starts with 0x after any spaces or bracket. */
+static bool looks_like_hex(struct bytes text)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const char *start = file.data;
-    if (strncmp(start, byte_order_mark, strlen(byte_order_mark)) == 0)
-        start += strlen(byte_order_mark);
-    return strncmp(start + strspn(start, " \t\r\n["), "0x", 2) == 0 &&
-           strlen(file.data) == file.size;
+    return strncmp(text.data + strspn(text.data, " \t\n["), "0x", 2) == 0;
 }
 
 static struct bytes parse_hex(struct arena *arena, struct bytes file)
@@ -63,11 +58,13 @@ static struct bytes read_code(const struct command *command)
 {
     struct arena *arena = command->arena;
     struct bytes file = file_read(arena, command->input);
-    if (command->disassembles)
-        return looks_like_hex(file) ? parse_hex(arena, file) : file;
+    if (command->disassembles) {
+        struct bytes text = file_text_if_any(arena, file);
+        return looks_like_hex(text) ? parse_hex(arena, text) : file;
+    }
     if (elf_has_magic(file.data, file.size))
         diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "an ELF file needs --disassemble");
-    file = file_as_text(arena->diag, file);
+    file = file_as_text(arena, file);
 
     /* A listing needs the symbols that an object carries. */
     bool is_listing = command->filetype == GCNC_OUTPUT_ASSEMBLY;

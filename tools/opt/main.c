@@ -26,7 +26,7 @@ static void transform(void *data)
     struct opt *opt = data;
     const struct job *job = opt->job;
     struct diag *diag = job->arena->diag;
-    struct bytes input = file_as_text(diag, file_read(job->arena, job->path));
+    struct bytes input = file_as_text(job->arena, file_read(job->arena, job->path));
     struct bytes output;
 
     compile_flags_create_options(&opt->flags, diag, job->err, &opt->options);
@@ -44,7 +44,7 @@ static void run_job(const struct job *job, void *data)
     struct opt *opt = data;
 
     opt->job = job;
-    if (diag_try(job->arena->diag, transform, opt) != GCNC_OK) {
+    if (job_try(job, transform, opt) != GCNC_OK) {
         file_report_error(job->err, job->path, job->arena->diag->message);
         opt->status = EXIT_FAILED;
     }

@@ -120,7 +120,7 @@ static void parse_file(struct parser *parser, struct amber_buffer *buffer)
 {
     if (scanner_take(parser->scanner, "TEXT")) {
         struct scanner values;
-        struct bytes text = file_as_text(parser->arena->diag, parser_read_file(parser).text);
+        struct bytes text = file_as_text(parser->arena, parser_read_file(parser).text);
         scanner_start(&values, parser->arena, text.data);
         parse_values(parser, &values, buffer, false);
     } else if (scanner_take(parser->scanner, "BINARY")) {

@@ -95,8 +95,8 @@ static struct glsl_source parse_shader_source(struct parser *parser, enum amber_
     if (scanner_take(scanner, "FILE")) {
         struct virtual_file file = parser_read_file(parser);
         source.path = file.path;
-        source.text = language == AMBER_SPIRV_BINARY ? file.text
-                                                     : file_as_text(parser->arena->diag, file.text);
+        source.text =
+            language == AMBER_SPIRV_BINARY ? file.text : file_as_text(parser->arena, file.text);
     } else if (scanner_take(scanner, "VIRTUAL_FILE")) {
         const struct virtual_file *file =
             virtual_file_find(&parser->script->virtual_files, scanner->word);

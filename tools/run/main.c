@@ -29,7 +29,8 @@ static const char help[] =
     "  --stages=MODE         compile vertex and fragment shaders linked (the default), separate,\n"
     "                        or stateless: separate, and without the formats of their data\n"
     "  --step-limit=N        stop a workgroup after N instructions\n"
-    "  -j N                  use N threads; 0 is one for each processor\n"
+    "  -j N                  N scripts at a time, or one on N threads; 0 is one for each "
+    "processor\n"
     "  -v                    name the files that pass, too\n"
     "\n";
 
@@ -51,7 +52,7 @@ struct runner {
     VEC(struct variant) variants;
     const char *program; /* for an OpenCL test */
     bool verbose, bisects;
-    atomic_uint counts[VERDICT_COUNT];
+    atomic_uint *counts; /* by verdict, and shared by the workers */
 };
 
 /* ---- One file ---- */
@@ -66,7 +67,7 @@ static void run_variants(void *data)
 {
     struct test *test = data;
     const struct job *job = test->job;
-    struct bytes text = file_as_text(job->arena->diag, file_read(job->arena, job->path));
+    struct bytes text = file_as_text(job->arena, file_read(job->arena, job->path));
     struct subject subject = {0};
 
     if (opencl_is_test(job->path)) {
@@ -97,7 +98,7 @@ static void run_job(const struct job *job, void *data)
     struct test test = {job, runner, {.verdict = VERDICT_PASSED}};
     struct outcome *outcome = &test.outcome;
 
-    if (diag_try(job->arena->diag, run_variants, &test) != GCNC_OK) {
+    if (job_try(job, run_variants, &test) != GCNC_OK) {
         outcome->verdict = VERDICT_FAILED;
         memcpy(outcome->reason, job->arena->diag->message, sizeof outcome->reason);
     }
@@ -162,7 +163,7 @@ static struct variant make_variant(const struct args *outer, struct run_settings
                                    const char *added_flags)
 {
     struct args args = {outer->program, split_words(outer->arena, added_flags ? added_flags : ""),
-                        outer->arena};
+                        .arena = outer->arena};
 
     while (*args.next)
         if (!take_setting(&args, &settings))
@@ -185,7 +186,7 @@ static void check_picture_path(const struct args *args, const char *path, const 
 static enum exit_status run(struct args *args)
 {
     struct run_settings settings = {.device = &sim_device, .flags = COMPILE_FLAGS_DEFAULT};
-    struct runner runner = {0};
+    struct runner runner = {.counts = jobs_shared(VERDICT_COUNT * sizeof *runner.counts)};
     string_vec paths = {0}, additions = {0};
     uint32_t threads = 1;
 

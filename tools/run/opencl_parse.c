@@ -275,7 +275,7 @@ static void read_build_setting(struct parser *parser, const char *key, struct op
 
 bool opencl_is_test(const char *path)
 {
-    return !strcmp(path_extension(path), ".cl") || !strcmp(path_extension(path), ".program_test");
+    return path_has_extension(path, ".cl") || path_has_extension(path, ".program_test");
 }
 
 struct opencl_test opencl_parse(struct arena *arena, const char *text)
