@@ -53,6 +53,16 @@ bool glsl_is_stage(const char *name)
     return find_stage(name) != NULL;
 }
 
+int glsl_stage_kind(const char *name)
+{
+    return (int)find_stage(name)->kind;
+}
+
+const char *glsl_stage_extension(const char *name)
+{
+    return find_stage(name)->extension;
+}
+
 static bool parse_standard(const char *name, int *version, shaderc_profile *profile)
 {
     char *rest;
@@ -208,8 +218,7 @@ static shaderc_compile_options_t create_settings(struct includer *includer)
         shaderc_compile_options_set_source_language(settings, shaderc_source_language_hlsl);
     if (options->standard && parse_standard(options->standard, &version, &profile))
         shaderc_compile_options_set_forced_version_profile(settings, version, profile);
-    shaderc_compile_options_set_auto_bind_uniforms(settings, options->assigns_bindings);
-    shaderc_compile_options_set_auto_map_locations(settings, options->assigns_locations);
+    glsl_flags_apply(&options->flags, settings);
     if (options->debug_info)
         shaderc_compile_options_set_generate_debug_info(settings);
     if (options->no_warnings && !options->hlsl) /* HLSL's missing entry point is a warning */
@@ -267,7 +276,7 @@ static void run_glslang(void *data)
         "glslang",      "--stdin",
         "--quiet",      "-o",
         "/dev/stdout",  "-P#extension GL_GOOGLE_include_directive : enable",
-        "-S",           find_stage(options->stage ? options->stage : "compute")->extension,
+        "-S",           glsl_stage_extension(options->stage ? options->stage : "compute"),
         "--target-env", vulkan,
         "--target-env", spirv};
     string_vec command = {0};
@@ -281,10 +290,7 @@ static void run_glslang(void *data)
         add_argument(arena, &command, "-I", *folder);
     VEC_EACH(c_string, macro, &options->macros)
         add_argument(arena, &command, "-D", *macro);
-    if (options->assigns_bindings)
-        VEC_PUSH(arena, &command, "--auto-map-bindings");
-    if (options->assigns_locations)
-        VEC_PUSH(arena, &command, "--auto-map-locations");
+    glsl_flags_for_glslang(&options->flags, arena, &command);
     VEC_PUSH(arena, &command, NULL);
     attempt->output = filter_through(arena, command.items, attempt->source->text);
 }

@@ -2,7 +2,7 @@
 #ifndef GCNC_TOOLS_COMMON_GLSL_H
 #define GCNC_TOOLS_COMMON_GLSL_H
 
-#include "tools/common/args.h"
+#include "tools/common/glsl_flags.h"
 #include "tools/common/spirv.h"
 
 /* A file that #include finds without looking at the file system. */
@@ -23,7 +23,7 @@ struct glsl_options {
     string_vec include_folders;
     virtual_file_vec virtual_files;
     bool debug_info, no_warnings, warnings_are_errors;
-    bool assigns_bindings, assigns_locations; /* to what has none */
+    struct glsl_flags flags;
 };
 
 struct glsl_source {
@@ -36,6 +36,10 @@ struct glsl_source {
 
 /* Whether `name` is a stage ("compute") or a stage's file extension without the dot ("comp"). */
 bool glsl_is_stage(const char *name);
+
+/* For such a name: its shaderc_shader_kind, and its extension. */
+int glsl_stage_kind(const char *name);
+const char *glsl_stage_extension(const char *name);
 
 /* Whether `name` is a version with an optional profile: "450", "450core", "310es". */
 bool glsl_is_standard(const char *name);

@@ -89,6 +89,18 @@ static const char *as_operand(struct arena *arena, const char *path)
     return text_string(&operand);
 }
 
+/* The text, with a line before it that gives clang's messages the file's name. */
+static struct bytes named_text(struct arena *arena, const struct opencl_source *source)
+{
+    struct text named = {.arena = arena};
+
+    text_puts(&named, "#line 1 ");
+    text_quote(&named, path_display_name(source->path));
+    text_putc(&named, '\n');
+    text_append(&named, source->text.data, source->text.size);
+    return (struct bytes){named.chars.items, named.chars.count};
+}
+
 /* `action` ends with NULL. */
 static struct bytes run_clang(struct arena *arena, const char *clang,
                               const struct opencl_source *source, const char *const *action)
@@ -115,9 +127,13 @@ static struct bytes run_clang(struct arena *arena, const char *clang,
         VEC_PUSH(arena, &command, *option);
     for (; *action; action++)
         VEC_PUSH(arena, &command, *action);
-    VEC_PUSH(arena, &command, as_operand(arena, source->path));
+    if (source->text.size) {
+        VEC_PUSH(arena, &command, "-iquote");
+        VEC_PUSH(arena, &command, as_operand(arena, path_beside(arena, source->path, ".")));
+    }
+    VEC_PUSH(arena, &command, source->text.size ? "-" : as_operand(arena, source->path));
     VEC_PUSH(arena, &command, NULL);
-    return filter_with_messages(arena, command.items, source->text, source->messages);
+    return filter_with_messages(arena, command.items, named_text(arena, source), source->messages);
 }
 
 static bool is_cpp(const struct opencl_source *source)
@@ -204,6 +220,25 @@ struct bytes opencl_preprocess(struct arena *arena, const struct opencl_source *
     return run_clang(arena, find_programs(arena).clang, source, (const char *const[]){"-E", NULL});
 }
 
+/* Reads a C string up to its closing quote, and leaves *at there. */
+static const char *unescape(struct arena *arena, const char **at)
+{
+    struct text plain = {.arena = arena};
+
+    while (**at && **at != '"') {
+        char c = *(*at)++;
+        if (c == '\\' && strspn(*at, "01234567") >= 3) {
+            c = (char)strtol(arena_string(arena, *at, 3), NULL, 8);
+            *at += 3;
+        } else if (c == '\\' && **at) {
+            c = *(*at)++;
+            c = (char)(c == 't' ? '\t' : c == 'n' ? '\n' : c);
+        }
+        text_putc(&plain, c);
+    }
+    return text_string(&plain);
+}
+
 /* A marker is `# LINE "FILE" FLAGS`; the flag 1 alone says that a user's file is entered. */
 string_vec opencl_included_files(struct arena *arena, struct bytes preprocessed)
 {
@@ -212,9 +247,9 @@ string_vec opencl_included_files(struct arena *arena, struct bytes preprocessed)
 
     for (const char *at = preprocessed.data; (at = strstr(at, start));) {
         at += strlen(start);
-        size_t length = strcspn(at, "\"\n");
-        if (*at != '<' && starts_with(at + length, "\" 1\n"))
-            VEC_PUSH(arena, &files, arena_string(arena, at, length));
+        const char *path = unescape(arena, &at);
+        if (*path != '<' && starts_with(at, "\" 1\n"))
+            VEC_PUSH(arena, &files, path);
     }
     return files;
 }

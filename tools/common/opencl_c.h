@@ -6,7 +6,7 @@
 
 struct opencl_source {
     const char *path;
-    struct bytes text;  /* what clang is given, if the path is that of standard input */
+    struct bytes text;  /* if there is any, clang is given this and does not read the file */
     string_vec options; /* for clang: -D, -I, -cl-std and the like */
     bool optimizes;
     FILE *messages; /* receives warnings and errors */

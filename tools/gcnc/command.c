@@ -9,11 +9,11 @@ static const char help[] =
     "\n"
     "Compiles shaders to AMD GCN machine code. A FILE is SPIR-V (.spv, .spvasm), GLSL (.comp,\n"
     ".vert, .frag, .glsl), HLSL (.hlsl), OpenCL C (.cl), a dump (.ir, .mir), or - for standard\n"
-    "input. "
-    "Exit status: 0 done, 1 bad input, 2 bad usage.\n"
+    "input. Exit status: 0 done, 1 bad input, 2 bad usage. `man gcnc` says more.\n"
     "\n"
     "  gcnc blur.comp                         writes blur.o\n"
     "  gcnc kernels.cl                        writes kernels.hsaco, a code object for ROCm\n"
+    "  gcnc -fentry-point=PS sky.frag.hlsl    writes sky.frag.o\n"
     "  gcnc -S -o - blur.spv                  shows the assembly\n"
     "  gcnc --stats -filetype=null *.spv      shows only the cost\n"
     "\n"
@@ -29,16 +29,20 @@ static const char help[] =
     "\n"
     "Input:\n"
     "  -x LANGUAGE           glsl, hlsl, cl, spv, spvasm or ir, whatever the file's name\n"
+    "  -fshader-stage=STAGE  comp, vert or frag; default: by name, #pragma shader_stage, or comp\n"
     "  -fentry-point=NAME    default: the only one, or main; for amdhsa, all\n"
+    "                        (these three hold for the files after them; at the end, for the "
+    "rest)\n"
     "  --spec ID=VALUE       set a specialization constant: 64, -1, 0x10, 0.5, true\n"
     "  --pipeline=FILE       the driver's layout, and the state of a graphics pipeline\n"
     "  --link                compile a vertex and a fragment shader, in that order, together\n"
     "  --no-validate         do not run the SPIR-V validator first\n"
-    "  -DNAME[=VALUE]  -I FOLDER  -std=450core  -fshader-stage=STAGE  -g  -w  -Werror\n"
-    "  -fauto-bind-uniforms  -fauto-map-locations\n"
-    "                        for GLSL and HLSL, as in glslc\n"
-    "  -cl-std=CL2.0  -cl-fast-relaxed-math  -cl-...\n"
-    "                        for OpenCL C, with -D, -I, -w and -Werror, as in clang\n"
+    "  -D NAME[=VALUE]       define a macro\n"
+    "  -I FOLDER             look there for #include\n"
+    "  -g                    keep source lines\n"
+    "  -w  -Werror           no warnings; warnings are errors\n"
+    "  -std=VERSION          GLSL's version, such as 450core, in place of #version\n"
+    "  -cl-OPTION            OpenCL's build options, such as -cl-std=CL2.0\n"
     "  --target-env=ENV      what source becomes: vulkan1.0 to vulkan1.3 (the default)\n"
     "  --target-spv=VERSION  spv1.0 to spv1.6, if not the newest that ENV allows\n"
     "\n";
@@ -59,7 +63,9 @@ static const char *const stats_names[] = {[STATS_TEXT] = "text", [STATS_JSON] = 
 /* Flags that count only once all are known, since their order does not matter. */
 struct pending {
     bool assembly, preprocess, only_dependencies;
-    const char *file_type, *language, *stats, *target_env, *target_spv;
+    const char *file_type, *stats, *target_env, *target_spv;
+    struct input_flags latest;
+    struct input_flags trailing; /* of those, the ones that no input has followed */
     string_vec specializations;
 };
 
@@ -80,7 +86,42 @@ static bool take_output_flag(struct args *args, struct command *command, struct 
            args_take_value(args, "filetype", &pending->file_type) ||
            args_take_value(args, "stats", &pending->stats) ||
            args_take_value(args, "o", &command->output) ||
-           args_take_number(args, "j", 0, JOBS_MAX_THREADS, &command->threads);
+           args_take_number(args, "j", 0, JOBS_MAX_THREADS, &command->workers);
+}
+
+static bool take_positional_flag(struct args *args, struct input_flags *flags)
+{
+    const char *language;
+
+    if (args_take_value(args, "x", &language)) {
+        flags->language =
+            args_choose(args, "language", language, language_names, COUNT_OF(language_names));
+        return true;
+    }
+    if (args_take_value(args, "fshader-stage", &flags->stage)) {
+        if (!glsl_is_stage(flags->stage))
+            args_usage_error(args, "unknown shader stage '%s': expected comp, vert or frag",
+                             flags->stage);
+        return true;
+    }
+    return args_take_value(args, "fentry-point", &flags->entry_point);
+}
+
+static struct input_flags with_defaults(struct input_flags own, struct input_flags defaults)
+{
+    return (struct input_flags){own.language ? own.language : defaults.language,
+                                own.stage ? own.stage : defaults.stage,
+                                own.entry_point ? own.entry_point : defaults.entry_point};
+}
+
+static void take_inputs(struct args *args, struct command *command, struct pending *pending)
+{
+    args_take_files(args, &command->inputs);
+    while (command->input_flags.count < command->inputs.count) {
+        pending->latest = with_defaults(pending->trailing, pending->latest);
+        pending->trailing = (struct input_flags){0};
+        VEC_PUSH(args->arena, &command->input_flags, pending->latest);
+    }
 }
 
 static bool take_input_flag(struct args *args, struct command *command, struct pending *pending)
@@ -92,8 +133,7 @@ static bool take_input_flag(struct args *args, struct command *command, struct p
         VEC_PUSH(args->arena, &command->opencl_options, *args->next++);
         return true;
     }
-    return args_take_value(args, "x", &pending->language) ||
-           args_take_value(args, "fentry-point", &command->entry_point) ||
+    return take_positional_flag(args, &pending->trailing) || glsl_flags_take(&glsl->flags, args) ||
            args_take_list(args, "spec", &pending->specializations) ||
            args_take_value(args, "pipeline", &command->pipeline_file) ||
            args_take_boolean(args, "link", &command->link) ||
@@ -101,10 +141,7 @@ static bool take_input_flag(struct args *args, struct command *command, struct p
            args_take_list(args, "D", &glsl->macros) ||
            args_take_list(args, "I", &glsl->include_folders) ||
            args_take_value(args, "std", &glsl->standard) ||
-           args_take_value(args, "fshader-stage", &glsl->stage) ||
            args_take_boolean(args, "g", &glsl->debug_info) ||
-           args_take_boolean(args, "fauto-bind-uniforms", &glsl->assigns_bindings) ||
-           args_take_boolean(args, "fauto-map-locations", &glsl->assigns_locations) ||
            args_take_boolean(args, "w", &glsl->no_warnings) ||
            args_take_boolean(args, "Werror", &glsl->warnings_are_errors) ||
            args_take_value(args, "target-env", &pending->target_env) ||
@@ -139,14 +176,10 @@ static void settle_input(const struct args *args, struct command *command,
 {
     struct glsl_options *glsl = &command->glsl;
 
-    if (pending->language)
-        command->language = args_choose(args, "language", pending->language, language_names,
-                                        COUNT_OF(language_names));
-    if (glsl->stage && !glsl_is_stage(glsl->stage))
-        args_usage_error(args, "unknown shader stage '%s'", glsl->stage);
+    VEC_EACH(struct input_flags, flags, &command->input_flags)
+        *flags = with_defaults(*flags, pending->trailing);
     if (glsl->standard && !glsl_is_standard(glsl->standard))
         args_usage_error(args, "-std takes a version such as 450core, not '%s'", glsl->standard);
-    glsl->entry_point = command->entry_point;
     glsl->environment = parse_environment(args, pending->target_env);
     command->names_environment = pending->target_env || pending->target_spv;
     if (pending->target_spv)
@@ -196,16 +229,18 @@ static void settle_output(const struct args *args, struct command *command,
 
 struct command command_parse(struct args *args)
 {
-    struct command command = {.flags = COMPILE_FLAGS_DEFAULT, .threads = 1};
+    struct command command = {.flags = COMPILE_FLAGS_DEFAULT, .workers = 1};
     struct pending pending = {0};
 
     while (*args->next) {
-        if (args_take_help(args, help, compile_flags_help))
+        if (args_take_help(args, help, glsl_flags_help)) {
+            fputs(compile_flags_help, stdout);
             exit(EXIT_DONE);
+        }
         if (!compile_flags_take(&command.flags, args) &&
             !take_output_flag(args, &command, &pending) &&
             !take_input_flag(args, &command, &pending))
-            args_take_files(args, &command.inputs);
+            take_inputs(args, &command, &pending);
     }
     compile_flags_check(&command.flags, args);
     settle_input(args, &command, &pending);
@@ -217,4 +252,19 @@ struct command command_parse(struct args *args)
     if (command.link && (command.product == PRODUCT_SPIRV || command.product > PRODUCT_DUMP))
         args_usage_error(args, "--link does not go with -E, -M or -filetype=spv");
     return command;
+}
+
+struct command command_for_input(const struct command *command, uint32_t index)
+{
+    struct input_flags flags = command->input_flags.items[index];
+    struct command own = *command;
+
+    own.language = flags.language;
+    own.glsl.stage = flags.stage;
+    own.glsl.entry_point = own.entry_point = flags.entry_point;
+    if (command->link && strcmp(command->inputs.items[0], command->inputs.items[1]) == 0) {
+        own.stage_suffix = index ? ".frag" : ".vert";
+        own.glsl.stage = flags.stage ? flags.stage : own.stage_suffix + 1;
+    }
+    return own;
 }

@@ -33,9 +33,16 @@ struct specialization {
     const char *value;
 };
 
+/* What -x, -fshader-stage and -fentry-point say of an input. Zero where they say nothing. */
+struct input_flags {
+    enum language language;
+    const char *stage, *entry_point;
+};
+
 struct command {
     string_vec inputs;
-    enum language language; /* unknown unless -x gave it */
+    VEC(struct input_flags) input_flags; /* for each; they count only through command_for_input */
+    enum language language;              /* unknown unless -x gave it */
     struct glsl_options glsl;
     bool names_environment;    /* with --target-env or --target-spv */
     string_vec opencl_options; /* those that start with -cl- */
@@ -45,10 +52,11 @@ struct command {
     bool link; /* the two inputs are a vertex and a fragment shader */
     bool no_validate;
     struct compile_flags flags;
-    uint32_t threads;
+    uint32_t workers;
 
     enum product product;
-    const char *output; /* NULL for the default */
+    const char *output;       /* NULL for the default */
+    const char *stage_suffix; /* for the default, if one file is both inputs of --link */
     enum stats_format stats;
     bool reflect;
     bool write_dependencies; /* -MD */
@@ -57,5 +65,8 @@ struct command {
 
 /* Exits after --help and its like, and on bad usage. */
 struct command command_parse(struct args *args);
+
+/* The command, with the language, stage and entry point of one of its inputs. */
+struct command command_for_input(const struct command *command, uint32_t index);
 
 #endif

@@ -2,83 +2,17 @@
 
 #include "support/text.h"
 #include "tools/common/opencl_c.h"
+#include "tools/gcnc/hlsl_registers.h"
+#include "tools/gcnc/language.h"
 
-static const struct {
-    const char *extension;
-    enum language language;
-} extensions[] = {
-    {".spv", LANGUAGE_SPIRV}, {".spvasm", LANGUAGE_SPIRV_ASSEMBLY},
-    {".glsl", LANGUAGE_GLSL}, {".hlsl", LANGUAGE_HLSL},
-    {".ir", LANGUAGE_DUMP},   {".mir", LANGUAGE_DUMP},
-    {".cl", LANGUAGE_OPENCL},
-};
-
-static const char *stage_of_extension(const char *extension)
+static void check_registers(const struct job *job, const struct glsl_options *options,
+                            const struct glsl_source *source, struct spirv_module module)
 {
-    return *extension && glsl_is_stage(extension + 1) ? extension + 1 : NULL;
-}
+    bool is_error = options->warnings_are_errors;
 
-/* "comp" for blur.comp and for blur.comp.glsl. */
-static const char *stage_of_path(struct arena *arena, const char *path)
-{
-    const char *last = path_extension(path);
-    const char *stage = stage_of_extension(last);
-
-    if (stage)
-        return stage;
-    return stage_of_extension(path_extension(arena_string(arena, path, (size_t)(last - path))));
-}
-
-static enum language language_of_path(const char *path)
-{
-    const char *extension = path_extension(path);
-
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (strcmp(extension, extensions[i].extension) == 0)
-            return extensions[i].language;
-    return stage_of_extension(extension) ? LANGUAGE_GLSL : LANGUAGE_UNKNOWN;
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-/* For standard input and for names that say nothing. */
-static enum language language_of_content(struct arena *arena, struct bytes file)
-{
-    const char *text = file_text_if_any(arena, file).data;
-
-    if (!*text)
-        return LANGUAGE_SPIRV;
-    /* Dumps and SPIR-V assembly both take `;` comments. */
-    for (text += strspn(text, " \t\r\n"); *text == ';'; text += strspn(text, " \t\r\n"))
-        text += strcspn(text, "\n");
-
-    if (starts_with(text, "gcnc-ir") || starts_with(text, "gcnc-mir"))
-        return LANGUAGE_DUMP;
-    if (starts_with(text, "OpCapability"))
-        return LANGUAGE_SPIRV_ASSEMBLY;
-    if (strstr(text, "#version"))
-        return LANGUAGE_GLSL;
-    return LANGUAGE_UNKNOWN;
-}
-
-static enum language choose_language(struct arena *arena, const struct command *command,
-                                     const char *path, struct bytes file)
-{
-    enum language language = command->language;
-
-    if (!language)
-        language = spirv_has_magic(file) ? LANGUAGE_SPIRV : language_of_path(path);
-    if (!language)
-        language = language_of_content(arena, file);
-    if (!language && (command->glsl.stage || command->glsl.standard))
-        language = LANGUAGE_GLSL;
-    if (!language)
-        diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT,
-                  "not SPIR-V, and not source that gcnc recognises: name its language with -x");
-    return language;
+    if (hlsl_report_collisions(job->arena, source, module, is_error ? "error" : "warning") &&
+        is_error)
+        diag_fail(job->arena->diag, GCNC_ERROR_INVALID_INPUT, "registers collide, under -Werror");
 }
 
 static struct input load_source(const struct job *job, const struct command *command,
@@ -95,7 +29,11 @@ static struct input load_source(const struct job *job, const struct command *com
         input.text = glsl_preprocess(job->arena, &options, &source);
     else
         input.module = glsl_compile(job->arena, &options, &source);
+    if (input.module.words && options.hlsl && !options.no_warnings)
+        check_registers(job, &options, &source, input.module);
     input.included = source.included;
+    VEC_EACH(c_string, path, &options.flags.files)
+        VEC_PUSH(job->arena, &input.included, *path);
     return input;
 }
 
@@ -137,10 +75,15 @@ static struct input load_opencl(const struct job *job, const struct command *com
 static struct input load_as(const struct job *job, const struct command *command,
                             enum language language, struct bytes file)
 {
-    if (language == LANGUAGE_SPIRV)
+    if (language == LANGUAGE_SPIRV || (!language && !file_text_if_any(job->arena, file).size))
         return (struct input){.module = spirv_from_bytes(job->arena, file)};
 
     struct bytes text = file_as_text(job->arena, file);
+    if (!text.size)
+        diag_fail(job->arena->diag, GCNC_ERROR_INVALID_INPUT, "the file is empty");
+    if (!language)
+        diag_fail(job->arena->diag, GCNC_ERROR_INVALID_INPUT,
+                  "not SPIR-V, and not source that gcnc recognises: name its language with -x");
     if (language == LANGUAGE_SPIRV_ASSEMBLY) {
         struct spirv_environment environment =
             command->names_environment ? command->glsl.environment : spirv_environment_of(text);
@@ -148,16 +91,56 @@ static struct input load_as(const struct job *job, const struct command *command
     }
     if (language == LANGUAGE_DUMP)
         return (struct input){.text = text};
+    /* clang reads the file itself, unless it would find a drained pipe or another encoding. */
+    if (language == LANGUAGE_OPENCL && text.data == file.data && path_is_regular_file(job->path))
+        text.size = 0;
     if (language == LANGUAGE_OPENCL)
         return load_opencl(job, command, text);
     return load_source(job, command, language, text);
+}
+
+static bool is_for_hsa(const struct command *command, enum language language,
+                       struct spirv_module module)
+{
+    if (command->flags.triple)
+        return strstr(command->flags.triple, "-amdhsa") != NULL;
+    return language == LANGUAGE_OPENCL || (module.words && spirv_is_kernel(module));
+}
+
+struct glance {
+    struct job job;
+    const struct command *command;
+    bool is_for_hsa;
+};
+
+static void take_glance(void *data)
+{
+    struct glance *glance = data;
+    const struct job *job = &glance->job;
+    struct bytes file = file_read(job->arena, job->path);
+    enum language language = language_of(job->arena, glance->command, job->path, file);
+    struct input input = {0};
+
+    if (language == LANGUAGE_SPIRV || language == LANGUAGE_SPIRV_ASSEMBLY)
+        input = load_as(job, glance->command, language, file);
+    glance->is_for_hsa = is_for_hsa(glance->command, language, input.module);
+}
+
+bool input_is_for_hsa(struct arena *arena, const struct command *command, const char *path)
+{
+    struct glance glance = {{path, .arena = arena}, .command = command};
+    struct arena_mark mark = arena_mark(arena);
+
+    diag_try(arena->diag, take_glance, &glance);
+    arena_release(arena, mark);
+    return glance.is_for_hsa;
 }
 
 struct input input_load(const struct job *job, const struct command *command)
 {
     struct diag *diag = job->arena->diag;
     struct bytes file = file_read(job->arena, job->path);
-    enum language language = choose_language(job->arena, command, job->path, file);
+    enum language language = language_of(job->arena, command, job->path, file);
 
     if (command->product == PRODUCT_PREPROCESSED && language != LANGUAGE_GLSL &&
         language != LANGUAGE_HLSL && language != LANGUAGE_OPENCL)
@@ -166,10 +149,7 @@ struct input input_load(const struct job *job, const struct command *command)
         diag_fail(diag, GCNC_ERROR_INVALID_INPUT, "a dump cannot be turned back into SPIR-V");
 
     struct input input = load_as(job, command, language, file);
-    const char *triple = command->flags.triple;
-    input.is_for_hsa = triple ? strstr(triple, "-amdhsa") != NULL
-                              : language == LANGUAGE_OPENCL ||
-                                    (input.module.words && spirv_is_kernel(input.module));
+    input.is_for_hsa = is_for_hsa(command, language, input.module);
     if (input.module.words && !command->no_validate)
         spirv_validate(job->arena, input.module);
     return input;

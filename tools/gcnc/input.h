@@ -15,4 +15,7 @@ struct input {
 
 struct input input_load(const struct job *job, const struct command *command);
 
+/* What input_load will say of a regular file, without compiling it. */
+bool input_is_for_hsa(struct arena *arena, const struct command *command, const char *path);
+
 #endif

@@ -152,6 +152,8 @@ static void load(void *data)
     unit->input = input_load(unit->job, unit->command);
     if (unit->command->pipeline_file)
         VEC_PUSH(unit->job->arena, &unit->input.included, unit->command->pipeline_file);
+    VEC_EACH(c_string, library, &unit->command->flags.libraries)
+        VEC_PUSH(unit->job->arena, &unit->input.included, *library);
 }
 
 static void deliver(struct unit *unit, struct bytes product)
@@ -169,7 +171,8 @@ static void process(void *data)
 static void run_job(const struct job *job, void *data)
 {
     struct driver *driver = data;
-    struct unit unit = {job, &driver->command, &driver->pipeline, .stats = {.arena = job->arena}};
+    struct command command = command_for_input(&driver->command, job->index);
+    struct unit unit = {job, &command, &driver->pipeline, .stats = {.arena = job->arena}};
 
     if (job_try(job, process, &unit) != GCNC_OK) {
         file_report_error(job->err, job->path, job->arena->diag->message);
@@ -185,6 +188,7 @@ static void run_job(const struct job *job, void *data)
 
 struct pair {
     struct job jobs[2];
+    struct command commands[2];
     struct unit units[2];
     const char *at_fault; /* the path that an error is reported for */
 };
@@ -240,9 +244,10 @@ static void run_linked_job(const struct job *job, void *data)
     struct driver *driver = data;
     struct pair pair = {.jobs = {*job, *job}};
 
-    for (size_t i = 0; i < 2; i++) {
+    for (uint32_t i = 0; i < 2; i++) {
+        pair.commands[i] = command_for_input(&driver->command, i);
         pair.jobs[i].path = driver->command.inputs.items[i];
-        pair.units[i] = (struct unit){&pair.jobs[i], &driver->command, &driver->pipeline,
+        pair.units[i] = (struct unit){&pair.jobs[i], &pair.commands[i], &driver->pipeline,
                                       .stats = {.arena = job->arena}};
     }
     if (job_try(job, process_pair, &pair) != GCNC_OK) {
@@ -266,7 +271,7 @@ static enum exit_status run(struct args *args)
 
     string_vec paths = driver.command.inputs;
     paths.count = driver.command.link ? 1 : paths.count;
-    jobs_run(args->arena, &paths, driver.command.threads,
+    jobs_run(args->arena, &paths, driver.command.workers,
              driver.command.link ? run_linked_job : run_job, &driver);
     return *driver.failed ? EXIT_FAILED : EXIT_DONE;
 }
