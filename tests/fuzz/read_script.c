@@ -35,7 +35,7 @@ static void release(void *diag, void *memory)
 void read_script(struct arena *arena, struct bytes input)
 {
     arena->allocator = (gcnc_allocator){allocate, release, arena->diag};
-    input = file_as_text(arena->diag, input);
+    input = file_as_text(arena, input);
     if (input.data[0] != '#') {
         opencl_parse(arena, input.data);
         return;
