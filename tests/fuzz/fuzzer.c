@@ -17,6 +17,9 @@
 GCNC_API int LLVMFuzzerInitialize(int *argc, char ***argv);
 GCNC_API int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);
 GCNC_API size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t bytes, size_t room, unsigned seed);
+GCNC_API size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t bytes, const uint8_t *donor,
+                                          size_t donor_bytes, uint8_t *out, size_t room,
+                                          unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t bytes, size_t room);
 
 static const struct reader *reader;
@@ -94,40 +97,47 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
 struct mutation {
     struct arena arena;
     struct prng prng;
-    struct bytes bytes;
+    struct bytes bytes, donor;
 };
 
 static void mutate_by_form(void *data)
 {
+    static mutator *const mutators[] = {
+        [FORM_TEXT] = mutate_text, [FORM_BYTES] = mutate_bytes, [FORM_SPIRV] = mutate_spirv};
     struct mutation *m = data;
 
     m->bytes.data = arena_string(&m->arena, m->bytes.data, m->bytes.size);
-    m->bytes =
-        (reader->form == FORM_TEXT ? mutate_text : mutate_spirv)(&m->arena, &m->prng, m->bytes);
+    m->donor.data = arena_string(&m->arena, m->donor.data, m->donor.size);
+    m->bytes = mutators[reader->form](&m->arena, &m->prng, m->bytes, m->donor);
 }
 
-/* Binary formats are full of offsets and lengths, which a change of size would spoil. */
-static size_t mutate_in_place(uint8_t *data, size_t bytes, struct prng *prng)
-{
-    size_t start = prng_below(prng, (uint32_t)bytes) & ~(size_t)3;
-    size_t length = min_u32((uint32_t)(bytes - start), 4U << prng_below(prng, 4));
-
-    LLVMFuzzerMutate(data + start, length, length);
-    return bytes;
-}
-
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t bytes, size_t room, unsigned seed)
+/* Returns 0 if it has nothing to offer. `out` may be `data`. */
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t bytes, const uint8_t *donor,
+                                 size_t donor_bytes, uint8_t *out, size_t room, unsigned seed)
 {
     struct diag diag = {0};
-    struct mutation m = {{.diag = &diag}, {seed}, {(const char *)data, bytes}};
-
-    if (!bytes || prng_one_in(&m.prng, reader->form == FORM_SPIRV ? 8 : 3))
-        return LLVMFuzzerMutate(data, bytes, room);
-    if (reader->form == FORM_BYTES)
-        return mutate_in_place(data, bytes, &m.prng);
+    struct mutation m = {
+        {.diag = &diag}, {seed}, {(const char *)data, bytes}, {(const char *)donor, donor_bytes}};
     bool worked = diag_try(&diag, mutate_by_form, &m) == GCNC_OK && m.bytes.size <= room;
+
     if (worked)
-        memcpy(data, m.bytes.data, m.bytes.size);
+        memcpy(out, m.bytes.data, m.bytes.size);
     arena_free(&m.arena);
-    return worked ? m.bytes.size : LLVMFuzzerMutate(data, bytes, room);
+    return worked ? m.bytes.size : 0;
+}
+
+/* libFuzzer's own mutations know the dictionary, and what the code has compared its input with. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t bytes, size_t room, unsigned seed)
+{
+    struct prng prng = {~seed};
+    uint32_t start = prng_below(&prng, bytes), length = min_u32(bytes - start, 16);
+    size_t changed = 0;
+
+    if (prng_one_in(&prng, 2)) {
+        changed = LLVMFuzzerCustomCrossOver(data, bytes, data, bytes, data, room, seed);
+    } else if (reader->form != FORM_TEXT && length && !prng_one_in(&prng, 4)) {
+        LLVMFuzzerMutate(data + start, length, length);
+        changed = bytes;
+    }
+    return changed ? changed : LLVMFuzzerMutate(data, bytes, room);
 }

@@ -5,8 +5,11 @@
 #include "tests/common/prng.h"
 #include "tools/common/file.h"
 
-/* Each takes aligned and terminated input, and fails through the diag if it is too damaged. */
-struct bytes mutate_text(struct arena *arena, struct prng *prng, struct bytes input);
-struct bytes mutate_spirv(struct arena *arena, struct prng *prng, struct bytes input);
+/* Each takes input that is aligned and terminated, and fails through the diag if it is too damaged.
+ * They borrow from `donor`, which may be the input itself. */
+typedef struct bytes mutator(struct arena *arena, struct prng *prng, struct bytes input,
+                             struct bytes donor);
+
+mutator mutate_text, mutate_spirv, mutate_bytes;
 
 #endif

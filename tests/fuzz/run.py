@@ -43,8 +43,8 @@ def fuzz(folder, reader, minutes, flags):
     os.execv(program, [program, f"--reader={reader}", f"--cpu-seconds={round(minutes * 60)}",
                        f"-dict={seeds / reader}.dictionary", f"-artifact_prefix={found}/",
                        f"-max_len={MOST_BYTES[reader]}", "-timeout=30", "-malloc_limit_mb=512",
-                       "-entropic_scale_per_exec_time=1", "-print_final_stats=1", "-print_funcs=0",
-                       *flags, corpus, seeds / reader])
+                       "-entropic_scale_per_exec_time=1", "-mutate_depth=3", "-print_final_stats=1",
+                       "-print_funcs=0", *flags, corpus, seeds / reader])
 
 
 def main():

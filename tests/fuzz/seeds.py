@@ -14,6 +14,7 @@ MOST_BYTES = {"spirv": 12000, "dump": 6000, "stored": 3000, "assembly": 3000, "e
 FLAGS = re.findall(r'^    \{"(-[^"]*)"', (TESTS / "fuzz/settings.c").read_text(), re.MULTILINE)
 TARGETS = [[], ["-mcpu=gfx803"], ["-mcpu=gfx906"], ["-mcpu=gfx1030"],
            ["-mcpu=gfx1030", "-mwavefrontsize64"]]
+HSA = "-mtriple=amdgcn-amd-amdhsa"
 LEVELS = [[], [], ["-O0"], ["-O1"], ["-Os"]]
 SHADER = re.compile(r"^SHADER (\w{4})\w* \S+ (GLSL|SPIRV-ASM)(?: TARGET_ENV (\S+))?\n(.*?)^END\b",
                     re.MULTILINE | re.DOTALL)
@@ -112,7 +113,7 @@ class Seeds:
         for path, suffix in self.modules:
             module = path.read_bytes()
             checks = self.random.choice([[], [], ["-verify-each"], ["-S"], ["-filetype=obj"]])
-            hsa = ["-mtriple=amdgcn-amd-amdhsa"] if self.random.random() < .15 else []
+            hsa = [HSA] if suffix == ".comp" and self.random.random() < .2 else []
             self.add("spirv", with_settings(module, self.any_flags() + checks + hsa))
             vertex = module if suffix == ".vert" else vertex
             if suffix == ".frag" and vertex:
@@ -125,7 +126,7 @@ class Seeds:
         for path, suffix in self.modules:
             flags = self.any_flags()
             if suffix == ".comp" and self.random.random() < .3:
-                flags.append("-mtriple=amdgcn-amd-amdhsa")
+                flags.append(HSA)
             self.add("elf", self.gcnc("-c", *flags, path))
             self.add("assembly", with_flags(without_comments(self.gcnc("-S", *flags, path)), flags))
             for last in self.random.sample(["frontend", "structurize", "lcssa", "lower-abi",
