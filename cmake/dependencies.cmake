@@ -17,10 +17,11 @@ if(NOT EXISTS ${GCNC_SPIRV_HEADERS}/spirv/unified1/spirv.h)
                       "-DGCNC_SPIRV_HEADERS=FOLDER, where FOLDER holds spirv/unified1/spirv.h.")
 endif()
 
-# They are reached through a link, since their neighbours may be the headers of another C library.
-set(GCNC_SPIRV_INCLUDE ${GCNC_GENERATED}/spirv-headers)
-file(MAKE_DIRECTORY ${GCNC_SPIRV_INCLUDE})
-file(CREATE_LINK ${GCNC_SPIRV_HEADERS}/spirv ${GCNC_SPIRV_INCLUDE}/spirv SYMBOLIC)
+# Outside headers are reached through links, since their neighbours in /usr/include may be those of
+# another C library than the target's.
+set(GCNC_OUTSIDE_HEADERS ${GCNC_GENERATED}/outside)
+file(MAKE_DIRECTORY ${GCNC_OUTSIDE_HEADERS})
+file(CREATE_LINK ${GCNC_SPIRV_HEADERS}/spirv ${GCNC_OUTSIDE_HEADERS}/spirv SYMBOLIC)
 
 if(GCNC_BUILD_TOOLS)
   include(${CMAKE_CURRENT_LIST_DIR}/shaderc.cmake)

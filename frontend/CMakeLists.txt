@@ -5,4 +5,4 @@ gcnc_component(frontend
   specialize.c stage_inputs.c stage_interface.c subgroups.c survey.c transcendental.c types.c variables.c
   addresses.c arguments.c groups.c kernel_constants.c kernel_images.c kernel_variables.c link.c opencl.c opencl_elementary.c opencl_floats.c
   opencl_integers.c opencl_library.c opencl_memory.c printf.c rounding.c work_items.c)
-target_include_directories(gcnc_frontend SYSTEM PRIVATE ${GCNC_SPIRV_INCLUDE})
+target_include_directories(gcnc_frontend SYSTEM PRIVATE ${GCNC_OUTSIDE_HEADERS})

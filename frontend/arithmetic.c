@@ -260,6 +260,12 @@ static ir_ref as_dword(struct ir_builder *b, struct value x)
     return x.type->kind == TYPE_INT ? x.refs[0] : ir_pack(b, x.refs, DWORD_BYTES);
 }
 
+static ir_ref dot_of_bytes(struct ir_builder *b, enum ir_op op, struct value x, struct value y)
+{
+    ir_ref first = as_dword(b, x);
+    return ir_op2(b, op, first, as_dword(b, y));
+}
+
 void spv_integer_dot(struct reader *r)
 {
     struct ir_builder *b = r->b;
@@ -271,10 +277,9 @@ void spv_integer_dot(struct reader *r)
     CHECK(r, !packed || x.type->scalar == IR_I32, "a packed vector must have 32 bits");
     expect_result(r, r->inst.type->kind == TYPE_INT);
 
-    ir_ref sum =
-        plain != SpvOpSUDot && has_dot_instruction(r, x.type)
-            ? ir_op2(b, plain == SpvOpSDot ? IR_SDOT4 : IR_UDOT4, as_dword(b, x), as_dword(b, y))
-            : sum_of_products(r, plain, x, y);
+    ir_ref sum = plain != SpvOpSUDot && has_dot_instruction(r, x.type)
+                     ? dot_of_bytes(b, plain == SpvOpSDot ? IR_SDOT4 : IR_UDOT4, x, y)
+                     : sum_of_products(r, plain, x, y);
     if (accumulates)
         sum = spv_add_saturated(b, sum, *spv_operand_of(r, 2, r->inst.type), plain != SpvOpUDot);
     *new_result(r) = sum;

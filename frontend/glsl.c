@@ -4,6 +4,7 @@
 #include "frontend/maths.h"
 #include "frontend/recipe.h"
 #include "frontend/stage.h"
+#include "support/soft_float.h"
 
 /* ---- Functions of each component ---- */
 
@@ -140,6 +141,13 @@ static double full_scale(struct packing packing)
     return (double)low_mask(ir_type_bits(packing.piece) - (packing.encoding == ENCODING_SNORM));
 }
 
+/* The host's own division would round as the caller has set it to. */
+static double reciprocal(double x)
+{
+    const struct soft_format binary64 = {.bits = 64};
+    return double_from_bits(soft_divide(binary64, soft_one(binary64), double_to_bits(x)));
+}
+
 static bool is_unpacked(const struct type *type, struct packing packing)
 {
     return type->component == TYPE_FLOAT && type->scalar == IR_I32 &&
@@ -163,7 +171,7 @@ static ir_ref decode(struct ir_builder *b, struct packing packing, ir_ref piece)
     bool is_signed = packing.encoding == ENCODING_SNORM;
     ir_ref x = ir_resize(b, IR_I32, piece, is_signed);
     x = ir_convert(b, is_signed ? IR_STOF : IR_UTOF, IR_I32, x);
-    x = op_float(b, IR_FMUL, x, 1 / full_scale(packing));
+    x = op_float(b, IR_FMUL, x, reciprocal(full_scale(packing)));
     return is_signed ? op_float(b, IR_FMAX, x, -1) : x;
 }
 

@@ -64,7 +64,8 @@ ir_ref cl_atan2(struct ir_builder *b, const ir_ref *x)
     ir_ref rise = ir_op1(b, IR_FABS, x[0]), run = ir_op1(b, IR_FABS, x[1]);
     ir_ref is_steep = ir_op2(b, IR_FLT, run, rise), less = choose(b, is_steep, run, rise);
     ir_ref t = ir_op2(b, IR_FDIV, less, choose(b, is_steep, rise, run));
-    ir_ref if_equal = choose_int(b, op_float(b, IR_FEQ, run, 0), 0, float_like(b, t, 1));
+    ir_ref is_origin = op_float(b, IR_FEQ, run, 0);
+    ir_ref if_equal = choose_int(b, is_origin, 0, float_like(b, t, 1));
     ir_ref angle = arctangent(b, choose(b, ir_op2(b, IR_FEQ, rise, run), if_equal, t), is_steep);
     ir_ref is_left = ir_op_imm(b, IR_SLT, x[1], 0);
 

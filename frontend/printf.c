@@ -9,6 +9,7 @@
  */
 #include "frontend/handlers.h"
 #include "frontend/kernel.h"
+#include "frontend/maths.h"
 #include "support/printf_format.h"
 
 enum { FORMAT_OPERAND = 2, MAX_RECORD_BYTES = 16 << 10, MAX_CHOICES = 256 };
@@ -149,7 +150,7 @@ static void add_scalar(struct call *call, const struct printf_conversion *conver
     const struct ir_inst *inst = ir_peek(b, x);
 
     if (inst->type == IR_I1)
-        x = ir_op3(b, IR_SELECT, x, ir_i32(b, 1), ir_i32(b, 0));
+        x = bool_to_int(b, IR_I32, x);
     else if (type->kind == TYPE_FLOAT && inst->op == IR_FTOF && inst->type == IR_I64)
         x = inst->arg[0];
     if (ir_type_of(b, x) < IR_I32)

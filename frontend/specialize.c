@@ -1,10 +1,8 @@
 /* specialize.c: the values that the caller gives to specialization constants. */
 #include "frontend/reader.h"
-#include "ir/evaluate.h"
-#include "support/text.h"
+#include "support/soft_float.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 
 static const char digits[] = "0123456789";
@@ -31,43 +29,14 @@ static bool parse_integer(const char *text, unsigned width, uint64_t *bits)
     return !errno && magnitude <= (negative ? UINT64_C(1) << (width - 1) : low_mask(width));
 }
 
-/* strtod takes its decimal point from the caller's locale, so it is given "15e-1" for "1.5". */
-static bool parse_decimal(struct reader *r, const char *text, double *value)
-{
-    size_t whole = strspn(text, digits);
-    const char *fraction = text + whole + (text[whole] == '.');
-    size_t places = strspn(fraction, digits);
-    const char *rest = fraction + places;
-    uint64_t exponent = 0;
-    if (*rest && ((*rest != 'e' && *rest != 'E') || !parse_integer(rest + 1, 16, &exponent)))
-        return false;
-
-    struct text plain = {.arena = r->arena};
-    text_append(&plain, text, whole);
-    text_append(&plain, fraction, places);
-    text_printf(&plain, "e%lld", (long long)exponent - (long long)places);
-    *value = strtod(text_string(&plain), NULL);
-    return whole + places > 0;
-}
-
-static bool parse_float(struct reader *r, const char *text, enum ir_type type, uint64_t *bits)
-{
-    bool negative = *text == '-';
-    text += negative || *text == '+';
-    double value = !strcmp(text, "inf") ? INFINITY : NAN;
-    if (strcmp(text, "inf") != 0 && strcmp(text, "nan") != 0 && !parse_decimal(r, text, &value))
-        return false;
-    *bits = ir_float_bits(type, negative ? -value : value);
-    return true;
-}
-
 static uint64_t parse(struct reader *r, const struct specialization *given, const struct type *type)
 {
     unsigned width = ir_type_bits(type->scalar);
+    struct soft_format format = {.bits = (uint8_t)width};
     uint64_t bits = 0;
     bool parsed = type->kind == TYPE_BOOL  ? parse_boolean(given->text, &bits)
                   : type->kind == TYPE_INT ? parse_integer(given->text, width, &bits)
-                                           : parse_float(r, given->text, type->scalar, &bits);
+                                           : soft_parse(format, given->text, &bits);
     if (parsed)
         return bits;
     if (type->kind == TYPE_BOOL)

@@ -23,31 +23,31 @@ ir_ref spv_degrees(struct ir_builder *b, const ir_ref *x)
 
 /* ---- Exponentials ---- */
 
-/* e to the power of x * factor. The constant rounds down in 16 and 32 bits. Where the product does
+/* 2 to the power of x * factor. The factors round down in 16 and 32 bits. Where the product does
  * too, the errors would add up to more than is allowed, so the next constant up is taken. */
 static ir_ref exponential(struct ir_builder *b, ir_ref x, double factor)
 {
-    ir_ref scale = float_like(b, x, factor / LN_2);
+    ir_ref scale = float_like(b, x, factor);
 
     if (truncates(b, x))
         scale = int_like(b, x, ir_const_bits(ir_peek(b, scale)) + 1);
     return ir_op1(b, IR_FEXP2, multiply_floats(b, x, scale));
 }
 
-/* ln(x) * factor */
+/* log2(x) * factor */
 static ir_ref logarithm(struct ir_builder *b, ir_ref x, double factor)
 {
-    return op_float(b, IR_FMUL, ir_op1(b, IR_FLOG2, x), factor * LN_2);
+    return op_float(b, IR_FMUL, ir_op1(b, IR_FLOG2, x), factor);
 }
 
 ir_ref spv_exp(struct ir_builder *b, const ir_ref *x)
 {
-    return exponential(b, *x, 1);
+    return exponential(b, *x, 1 / LN_2);
 }
 
 ir_ref spv_log(struct ir_builder *b, const ir_ref *x)
 {
-    return logarithm(b, *x, 1);
+    return logarithm(b, *x, LN_2);
 }
 
 ir_ref spv_pow(struct ir_builder *b, const ir_ref *x)
@@ -136,7 +136,8 @@ ir_ref spv_atan2(struct ir_builder *b, const ir_ref *x)
     ir_ref rise = ir_op1(b, IR_FABS, x[0]), run = ir_op1(b, IR_FABS, x[1]);
 
     /* The angle of the origin is undefined, but shaders expect a number. */
-    double least = float_mode_flushes(b->module->info->float_mode, 32) ? FLT_MIN : FLT_TRUE_MIN;
+    double least = float_mode_flushes(b->module->info->float_mode, 32) ? (double)FLT_MIN
+                                                                       : (double)FLT_TRUE_MIN;
     ir_ref longer = op_float(b, IR_FMAX, ir_op2(b, IR_FMAX, rise, run), least);
 
     /* Division flushes the reciprocal of the greatest numbers, so they are made smaller first. */
@@ -173,7 +174,7 @@ ir_ref spv_cosh(struct ir_builder *b, const ir_ref *x)
 /* 1 - 2 / (e^2x + 1), which goes to 1 where the exponential overflows. */
 ir_ref spv_tanh(struct ir_builder *b, const ir_ref *x)
 {
-    ir_ref share = ir_op1(b, IR_FRCP, op_float(b, IR_FADD, exponential(b, *x, 2), 1));
+    ir_ref share = ir_op1(b, IR_FRCP, op_float(b, IR_FADD, exponential(b, *x, 2 / LN_2), 1));
     return scale_and_add(b, share, -2, 1);
 }
 
@@ -181,7 +182,7 @@ ir_ref spv_tanh(struct ir_builder *b, const ir_ref *x)
 static ir_ref log_of_hypotenuse(struct ir_builder *b, ir_ref x, double addend)
 {
     ir_ref root = ir_op1(b, IR_FSQRT, op_float(b, IR_FADD, multiply_floats(b, x, x), addend));
-    return logarithm(b, add_floats(b, x, root), 1);
+    return logarithm(b, add_floats(b, x, root), LN_2);
 }
 
 ir_ref spv_asinh(struct ir_builder *b, const ir_ref *x)
@@ -197,5 +198,5 @@ ir_ref spv_acosh(struct ir_builder *b, const ir_ref *x)
 ir_ref spv_atanh(struct ir_builder *b, const ir_ref *x)
 {
     ir_ref above = op_float(b, IR_FADD, *x, 1);
-    return logarithm(b, ir_op2(b, IR_FDIV, above, subtract_from(b, 1, *x)), 0.5);
+    return logarithm(b, ir_op2(b, IR_FDIV, above, subtract_from(b, 1, *x)), LN_2 / 2);
 }

@@ -109,8 +109,9 @@ static struct mir_operand pack_pair(struct selector *s, struct ir_inst *inst, ui
 
     if (!is_exported(s, inst, first) && !is_exported(s, inst, first + 1))
         return mir_none();
-    return emit_op2(s, ops[(inst->imm >> IR_EXPORT_FORMAT_SHIFT) - EXPORT_FP16],
-                    operand_of(s, pair[0]), operand_of(s, pair[1]));
+    struct mir_operand low = operand_of(s, pair[0]);
+    return emit_op2(s, ops[(inst->imm >> IR_EXPORT_FORMAT_SHIFT) - EXPORT_FP16], low,
+                    operand_of(s, pair[1]));
 }
 
 static struct mir_inst prepare_export(struct selector *s, struct ir_inst *inst)

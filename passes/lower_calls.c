@@ -64,8 +64,10 @@ static void send(struct ir_rewrite *r, struct ir_args values)
     l->sent.count = 0;
     for (uint32_t i = 0, dwords = 0; i < values.count; i++) {
         ir_ref value = ir_rewritten(r, values.items[i]);
-        if (ir_type_of(b, value) == IR_I1)
-            value = ir_op3(b, IR_SELECT, value, ir_i32(b, 1), ir_i32(b, 0));
+        if (ir_type_of(b, value) == IR_I1) {
+            ir_ref one = ir_i32(b, 1);
+            value = ir_op3(b, IR_SELECT, value, one, ir_i32(b, 0));
+        }
         struct ir_inst store = place_next(l, b, IR_STORE, ir_type_of(b, value), &dwords);
         store.arg[2] = value;
         if (store.op == IR_STORE)

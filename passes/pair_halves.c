@@ -68,9 +68,14 @@ static uint64_t key_of(const struct pairing *p, struct ir_inst *inst, uint32_t g
 
 static bool exists_before(const struct pairing *p, ir_ref value, ir_ref place)
 {
-    while (value >= place && (ir_at(p->function, value)->op == IR_EXTRACT ||
-                              ir_at(p->function, value)->op == IR_FNEG))
-        value = ir_at(p->function, value)->arg[0];
+    enum { MAX_STEPS = 8 }; /* which bounds early_value's recursion */
+
+    for (unsigned step = 0; step < MAX_STEPS && value >= place; step++) {
+        const struct ir_inst *inst = ir_at(p->function, value);
+        if (inst->op != IR_EXTRACT && inst->op != IR_FNEG)
+            break;
+        value = inst->arg[0];
+    }
     return value < place;
 }
 

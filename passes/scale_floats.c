@@ -178,8 +178,10 @@ static ir_ref without_quirks(struct ir_builder *b, const struct target *target,
         return ir_op1(b, inst->op, ir_op1(b, IR_FFRACT, inst->arg[0]));
     if (inst->op >= IR_FMIN && inst->op <= IR_FSAT && (inst->flags & IR_EXACT) &&
         target_has_quirk(target, QUIRK_MIN_MAX_KEEP_DENORMALS) &&
-        float_mode_flushes(b->module->info->float_mode, ir_type_bits(inst->type)))
-        return ir_op2(b, IR_FMUL, ir_emit(b, inst), ir_float(b, inst->type, 1));
+        float_mode_flushes(b->module->info->float_mode, ir_type_bits(inst->type))) {
+        ir_ref unflushed = ir_emit(b, inst);
+        return ir_op2(b, IR_FMUL, unflushed, ir_float(b, inst->type, 1));
+    }
     return 0;
 }
 

@@ -4,6 +4,9 @@ if(NOT Vulkan_FOUND OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
   message(STATUS "No Vulkan 1.3 headers, or not a 64-bit host: leaving out the Vulkan driver")
   return()
 endif()
+foreach(folder vulkan vk_video)
+  file(CREATE_LINK ${Vulkan_INCLUDE_DIR}/${folder} ${GCNC_OUTSIDE_HEADERS}/${folder} SYMBOLIC)
+endforeach()
 
 add_library(gcnc-vulkan MODULE base.c buffer.c capture.c command_buffer.c descriptor_pool.c
   descriptor_update.c device.c dispatch.c executables.c features.c formats.c image.c
@@ -13,8 +16,8 @@ add_library(gcnc-vulkan MODULE base.c buffer.c capture.c command_buffer.c descri
 target_compile_definitions(gcnc-vulkan PRIVATE _POSIX_C_SOURCE=200809L
   VERSION_MAJOR=${PROJECT_VERSION_MAJOR} VERSION_MINOR=${PROJECT_VERSION_MINOR}
   VERSION_PATCH=${PROJECT_VERSION_PATCH})
-target_link_libraries(gcnc-vulkan PRIVATE gcnc gcnc-sim Vulkan::Headers Threads::Threads m)
-target_include_directories(gcnc-vulkan SYSTEM PRIVATE ${GCNC_SPIRV_INCLUDE})
+target_link_libraries(gcnc-vulkan PRIVATE gcnc gcnc-sim Threads::Threads m)
+target_include_directories(gcnc-vulkan SYSTEM PRIVATE ${GCNC_OUTSIDE_HEADERS})
 set_target_properties(gcnc-vulkan PROPERTIES INSTALL_RPATH $ORIGIN)
 
 # A manifest names its library relative to itself. It is where no loader looks unasked.
