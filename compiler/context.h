@@ -7,6 +7,7 @@
 struct gcnc_context {
     struct arena arena, scratch;
     struct arena ir_halves[2];
+    struct arena_budget budget; /* of all four */
     struct diag diag;
 };
 

@@ -25,6 +25,8 @@ void spv_memory_model(struct reader *r)
 void spv_entry_point(struct reader *r)
 {
     spv_string(r, NAME_OPERAND);
+    CHECK_LIMIT(r, r->entry_points.count < MAX_ENTRY_POINTS, "the module has over %d entry points",
+                MAX_ENTRY_POINTS);
     VEC_PUSH(r->arena, &r->entry_points, r->inst.word);
 }
 

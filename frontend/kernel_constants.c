@@ -21,7 +21,7 @@ static uint32_t reserve_data(struct reader *r, uint32_t bytes)
     struct ir_module *module = r->module;
     uint32_t start = module->data.count;
 
-    CHECK_LIMIT(r, (uint64_t)start + bytes < MAX_DATA_BYTES, "the constants take over %d bytes",
+    CHECK_LIMIT(r, (uint64_t)start + bytes <= MAX_DATA_BYTES, "the constants take over %d bytes",
                 MAX_DATA_BYTES);
     bytes = align_up(max_u32(bytes, 1), WIDEST_ACCESS_BYTES);
     VEC_RESERVE(module->arena, &module->data, bytes);

@@ -15,8 +15,9 @@
 
 /* Limits. docs/limits.md lists them. */
 enum {
-    MAX_MODULE_WORDS = 1 << 26,
-    MAX_ID_BOUND = 1 << 22,
+    MAX_MODULE_WORDS = 1 << 24,
+    MAX_ID_BOUND = (1 << 22) - 1,
+    MAX_ENTRY_POINTS = 4096, /* the compile of each reads the whole module */
     MAX_TYPE_DEPTH = 64,
     MAX_VALUE_SCALARS = 1 << 16,
     MAX_TOTAL_SCALARS = 1 << 22,

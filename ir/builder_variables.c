@@ -8,6 +8,9 @@
 #include "ir/builder_parts.h"
 #include "support/map.h"
 
+/* Variables times blocks can be far more than the instructions of either. */
+enum { MAX_REMEMBERED_VALUES = 1 << 20 };
+
 struct variable {
     enum ir_type type;
     uint32_t last_block;    /* where it was last written */
@@ -198,6 +201,10 @@ static ir_ref look_up(struct ir_builder *b, ir_variable variable, uint32_t block
     ir_ref value = recall_or_ask(b, variable, block);
 
     while (stack->count) {
+        if (UNLIKELY(b->variables->after_block.count >= MAX_REMEMBERED_VALUES))
+            diag_fail(b->module->diag, GCNC_ERROR_LIMIT,
+                      "a function's variables have over %d values at the ends of blocks",
+                      MAX_REMEMBERED_VALUES);
         uint32_t top = VEC_LAST(stack);
         value = recall(b, variable, top);
         if (!value)

@@ -252,7 +252,7 @@ struct ir_module {
 };
 
 /* Limits. docs/limits.md lists them. */
-enum { IR_MAX_INSTS = 1 << 22, IR_MAX_LOOP_DEPTH = 1024, IR_MAX_CALL_DEPTH = 64 };
+enum { IR_MAX_INSTS = 1 << 20, IR_MAX_LOOP_DEPTH = 1024, IR_MAX_CALL_DEPTH = 64 };
 
 /* What a real call passes in registers, each way. */
 enum { IR_MAX_PASSED_DWORDS = 32 };

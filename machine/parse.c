@@ -8,7 +8,7 @@
 #include "support/shader_info_text.h"
 
 enum {
-    MAX_VALUES = 1 << 24,
+    MAX_VALUES = 1 << 22,
     MAX_DEFS = (1 << 10) - 1, /* as the fields of struct mir_inst allow */
     MAX_USES = (1 << 22) - 1,
     BANK_REGS = ISA_REG_COUNT / MIR_BANK_COUNT,
@@ -139,7 +139,7 @@ static struct mir_operand parse_value(struct parser *parser, bool is_def)
 {
     struct lexer *lexer = &parser->lexer;
     struct token token = lexer->token;
-    mir_value value = parse_numbered(lexer, '%', MAX_VALUES, "a value's number, below 16777216");
+    mir_value value = parse_numbered(lexer, '%', MAX_VALUES, "a value's number, below 4194304");
 
     if (!value)
         lexer_fail_at(lexer, &token, "values are numbered from 1");

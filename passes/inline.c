@@ -22,8 +22,8 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst);
 
 static void check_limits(const struct inliner *inliner, struct diag *diag)
 {
-    if (inliner->depth > IR_MAX_CALL_DEPTH)
-        diag_fail(diag, GCNC_ERROR_LIMIT, "calls nest more than %d deep", IR_MAX_CALL_DEPTH);
+    if (inliner->depth >= IR_MAX_CALL_DEPTH)
+        diag_fail(diag, GCNC_ERROR_LIMIT, "calls nest over %d deep", IR_MAX_CALL_DEPTH - 1);
     if (inliner->copied > IR_MAX_INSTS)
         diag_fail(diag, GCNC_ERROR_LIMIT, "inlining makes more than %d instructions", IR_MAX_INSTS);
 }

@@ -275,7 +275,7 @@ void pass_unroll(struct ir_module *module, const struct target *target)
     (void)target;
     if (!module->fold || !ir_has_loops(function) || !measure_loops(&u))
         return;
-    u.room = u.room < IR_MAX_INSTS / 8 ? u.room : IR_MAX_INSTS / 8;
+    u.room = min_u32((uint32_t)u.room, (IR_MAX_INSTS - function->insts.count) / 2);
     ir_builder_init(&b, module, function->name,
                     function->insts.count +
                         min_u32(2 * u.loops[IR_NO_LOOP].size, (uint32_t)u.room));

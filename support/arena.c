@@ -28,6 +28,33 @@ static _Noreturn void out_of_memory(struct arena *arena)
     diag_fail(arena->diag, GCNC_ERROR_OUT_OF_MEMORY, "out of memory");
 }
 
+static bool can_afford(const struct arena *arena, size_t bytes)
+{
+    return !arena->budget || bytes <= arena->budget->most_bytes - arena->budget->held_bytes;
+}
+
+static struct arena_chunk *new_chunk(struct arena *arena, size_t bytes)
+{
+    if (!can_afford(arena, bytes))
+        diag_fail(arena->diag, GCNC_ERROR_LIMIT, "the shader needs over %zu MiB of working memory",
+                  arena->budget->most_bytes >> 20);
+
+    struct arena_chunk *chunk = allocator_take(&arena->allocator, sizeof *chunk + bytes);
+    if (!chunk)
+        out_of_memory(arena);
+    chunk->bytes = bytes;
+    if (arena->budget)
+        arena->budget->held_bytes += bytes;
+    return chunk;
+}
+
+static void free_chunk(struct arena *arena, struct arena_chunk *chunk)
+{
+    if (arena->budget)
+        arena->budget->held_bytes -= chunk->bytes;
+    allocator_give_back(&arena->allocator, chunk);
+}
+
 /* Reuses the next spare chunk if it fits. One that does not is freed, which bounds what is kept. */
 static struct arena_chunk *take_chunk(struct arena *arena, size_t bytes)
 {
@@ -36,16 +63,12 @@ static struct arena_chunk *take_chunk(struct arena *arena, size_t bytes)
         arena->spare = chunk->next;
         if (!ARENA_SANITIZED && chunk->bytes >= bytes)
             return chunk;
-        allocator_give_back(&arena->allocator, chunk);
+        free_chunk(arena, chunk);
     }
-    if (bytes < arena->merged_bytes)
+    if (bytes < arena->merged_bytes && can_afford(arena, arena->merged_bytes))
         bytes = arena->merged_bytes;
     arena->merged_bytes = 0;
-    chunk = allocator_take(&arena->allocator, sizeof *chunk + bytes);
-    if (!chunk)
-        out_of_memory(arena);
-    chunk->bytes = bytes;
-    return chunk;
+    return new_chunk(arena, bytes);
 }
 
 void *arena_alloc_in_new_chunk(struct arena *arena, size_t bytes)
@@ -88,7 +111,7 @@ void arena_release(struct arena *arena, struct arena_mark mark)
         struct arena_chunk *chunk = arena->used;
         arena->used = chunk->next;
         if (ARENA_SANITIZED) {
-            allocator_give_back(&arena->allocator, chunk);
+            free_chunk(arena, chunk);
         } else {
             chunk->next = arena->spare;
             arena->spare = chunk;
@@ -107,7 +130,7 @@ static size_t free_spare_chunks(struct arena *arena)
         struct arena_chunk *chunk = arena->spare;
         arena->spare = chunk->next;
         bytes += chunk->bytes;
-        allocator_give_back(&arena->allocator, chunk);
+        free_chunk(arena, chunk);
     }
     return bytes;
 }

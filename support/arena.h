@@ -20,6 +20,11 @@ enum { ARENA_ALIGNMENT = 8 };
 
 struct arena_chunk;
 
+/* A bound on what several arenas hold together. To go past it fails with GCNC_ERROR_LIMIT. */
+struct arena_budget {
+    size_t held_bytes, most_bytes;
+};
+
 /* Ready for use when zeroed and given a diag. */
 struct arena {
     char *next;
@@ -28,6 +33,7 @@ struct arena {
     struct arena_chunk *spare; /* released, and kept for the next compile */
     size_t merged_bytes;       /* the size of the next new chunk, after a reset freed several */
     struct diag *diag;
+    struct arena_budget *budget; /* or NULL */
     gcnc_allocator allocator;
 };
 

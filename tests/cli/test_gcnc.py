@@ -226,7 +226,7 @@ class BadInput(GcncTest):
     def test_a_file_that_includes_itself(self):
         self.write("b.h", '#include "b.h"\n#include "b.h"\n')
         self.write("b.comp", '#version 450\n#include "b.h"\n')
-        self.check_error("too many nested includes", "b.comp")
+        self.check_error("includes nest over 100 deep", "b.comp")
 
     def test_unsupported_capability(self):
         source = 'OpCapability RayQueryKHR\n' + SPVASM.replace(

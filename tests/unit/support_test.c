@@ -33,6 +33,29 @@ static void allocate_too_much(void *arena)
     arena_alloc(arena, SIZE_MAX - 2);
 }
 
+static void allocate_a_mebibyte(void *arena)
+{
+    arena_alloc(arena, 1 << 20);
+}
+
+TEST(arena, shares_a_budget_and_gives_back_what_it_frees)
+{
+    struct diag diag = {0};
+    struct arena_budget budget = {.most_bytes = 2 << 20};
+    struct arena first = {.diag = &diag, .budget = &budget}, second = first;
+
+    EXPECT_EQ(diag_try(&diag, allocate_a_mebibyte, &first), GCNC_OK);
+    EXPECT_EQ(diag_try(&diag, allocate_a_mebibyte, &first), GCNC_OK);
+    EXPECT_EQ(diag_try(&diag, allocate_a_mebibyte, &second), GCNC_ERROR_LIMIT);
+    arena_reset(&first);
+    EXPECT_EQ(diag_try(&diag, allocate_a_mebibyte, &second), GCNC_OK);
+    /* The one chunk for its two no longer fits, but what is asked for does. */
+    EXPECT_EQ(diag_try(&diag, allocate_a_mebibyte, &first), GCNC_OK);
+    arena_free(&first);
+    arena_free(&second);
+    EXPECT_EQ(budget.held_bytes, 0);
+}
+
 TEST(arena, fails_through_its_diag)
 {
     struct diag diag = {0};

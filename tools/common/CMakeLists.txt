@@ -2,7 +2,8 @@ add_library(gcnc_tools_common STATIC args.c compile_flags.c crash.c file.c file_
   file_write.c filter.c jobs.c libraries.c)
 target_link_libraries(gcnc_tools_common PUBLIC gcnc_internal Threads::Threads)
 
-add_library(gcnc_tools_spirv STATIC glsl.c glsl_flags.c glsl_limits.c opencl_c.c spirv.c)
+add_library(gcnc_tools_spirv STATIC glsl.c glsl_flags.c glsl_limits.c opencl_c.c spirv.c
+  validator_cost.c)
 target_link_libraries(gcnc_tools_spirv PUBLIC gcnc_tools_common PRIVATE gcnc_shaderc)
 
 find_package(Vulkan 1.3 QUIET)

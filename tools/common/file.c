@@ -130,8 +130,8 @@ string_vec paths_expand_folders(struct arena *arena, const string_vec *paths, co
     return files;
 }
 
-/* Returns 0 or an errno value. */
-static int read_all(const char *path, struct text *content)
+/* Returns 0 or an errno value: EFBIG past `most_bytes`. */
+static int read_all(const char *path, size_t most_bytes, struct text *content)
 {
     FILE *file = path_is_standard_stream(path) ? stdin : fopen(path, "rb");
     char chunk[READ_CHUNK_BYTES];
@@ -143,7 +143,7 @@ static int read_all(const char *path, struct text *content)
         size_t size = fread(chunk, 1, sizeof chunk, file);
         if (ferror(file))
             error = errno;
-        else if (content->chars.count + size > MAX_FILE_BYTES)
+        else if (content->chars.count + size > most_bytes)
             error = EFBIG;
         else
             text_append(content, chunk, size);
@@ -153,11 +153,24 @@ static int read_all(const char *path, struct text *content)
     return error;
 }
 
-static struct bytes read_or_fail(struct arena *arena, const char *path, const char *name)
+/* A pipe or a device may never end, so it always has the lesser limit. */
+static struct bytes read_or_fail(struct arena *arena, const char *path, const char *name,
+                                 size_t most_bytes)
 {
     struct text content = {.arena = arena};
-    int error = read_all(path, &content);
+    struct stat facts;
+    int error = 0;
 
+    if (path_is_standard_stream(path) || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+        most_bytes = MAX_INPUT_BYTES;
+    else if ((uint64_t)facts.st_size > most_bytes)
+        error = EFBIG;
+    else
+        content.chars.items =
+            arena_alloc(arena, content.chars.capacity = (uint32_t)facts.st_size + 1);
+    error = error ? error : read_all(path, most_bytes, &content);
+    if (error == EFBIG)
+        diag_fail(arena->diag, GCNC_ERROR_LIMIT, "%s is over %zu MiB long", name, most_bytes >> 20);
     if (error)
         diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "cannot read %s: %s", name,
                   strerror(error));
@@ -167,12 +180,17 @@ static struct bytes read_or_fail(struct arena *arena, const char *path, const ch
 
 struct bytes file_read(struct arena *arena, const char *path)
 {
-    return read_or_fail(arena, path, "the file");
+    return read_or_fail(arena, path, "the file", MAX_INPUT_BYTES);
 }
 
 struct bytes file_read_referenced(struct arena *arena, const char *path)
 {
-    return read_or_fail(arena, path, path);
+    return read_or_fail(arena, path, path, MAX_INPUT_BYTES);
+}
+
+struct bytes file_read_data(struct arena *arena, const char *path)
+{
+    return read_or_fail(arena, path, path, MAX_FILE_BYTES);
 }
 
 void file_report_error(FILE *stream, const char *path, const char *message)

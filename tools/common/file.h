@@ -44,10 +44,15 @@ string_vec paths_expand_folders(struct arena *arena, const string_vec *paths,
 
 void paths_sort(const char **paths, size_t count);
 
+enum { MAX_INPUT_BYTES = 128 << 20 };
+
 struct bytes file_read(struct arena *arena, const char *path);
 
 /* The same, for a file that an input refers to: a failure's message has its path. */
 struct bytes file_read_referenced(struct arena *arena, const char *path);
+
+/* The same, for what may fill a buffer: a regular file may be far longer than MAX_INPUT_BYTES. */
+struct bytes file_read_data(struct arena *arena, const char *path);
 
 /* As UTF-8 with no byte-order mark, and with LF for CRLF and CR. UTF-16 and UTF-32 are known by
  * their marks. Refuses a zero byte. */

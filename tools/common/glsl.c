@@ -12,6 +12,7 @@
 enum {
     MAX_INCLUDE_DEPTH = 100,
     MAX_INCLUDES = 10000, /* two #includes of a file by itself would otherwise never end */
+    MAX_INCLUDED_BYTES = 32 << 20,
     MIN_VERSION = 100,
     MAX_VERSION = 460,
     VULKAN_MINOR_SHIFT = 12,
@@ -98,6 +99,7 @@ struct includer {
     const struct glsl_options *options;
     struct glsl_source *source;
     uint32_t request_count;
+    size_t included_bytes;
     shaderc_include_result failure;
 
     /* The request in hand. */
@@ -140,13 +142,20 @@ static struct virtual_file read_include(const struct includer *includer)
 static void find_include(void *data)
 {
     struct includer *includer = data;
+    struct diag *diag = includer->arena->diag;
 
-    if (includer->depth > MAX_INCLUDE_DEPTH || ++includer->request_count > MAX_INCLUDES)
-        diag_fail(includer->arena->diag, GCNC_ERROR_LIMIT, "too many nested includes");
+    if (includer->depth > MAX_INCLUDE_DEPTH)
+        diag_fail(diag, GCNC_ERROR_LIMIT, "includes nest over %d deep", MAX_INCLUDE_DEPTH);
+    if (++includer->request_count > MAX_INCLUDES)
+        diag_fail(diag, GCNC_ERROR_LIMIT, "there are over %d includes", MAX_INCLUDES);
 
     const struct virtual_file *known =
         virtual_file_find(&includer->options->virtual_files, includer->name);
     struct virtual_file file = known ? *known : read_include(includer);
+    includer->included_bytes += file.text.size;
+    if (includer->included_bytes > MAX_INCLUDED_BYTES)
+        diag_fail(diag, GCNC_ERROR_LIMIT, "the includes come to over %d MiB",
+                  MAX_INCLUDED_BYTES >> 20);
     includer->found = ARENA_NEW(includer->arena, shaderc_include_result, 1);
     *includer->found = (shaderc_include_result){file.path, strlen(file.path), file.text.data,
                                                 file.text.size, NULL};
@@ -158,6 +167,12 @@ static shaderc_include_result *resolve_include(void *data, const char *name, int
     struct includer *includer = data;
     struct diag *diag = includer->arena->diag;
 
+    /* glslang tries "name" again as <name>, whose failure would hide the cause of the first. */
+    if (includer->quoted && !includer->found && type != shaderc_include_type_relative) {
+        includer->quoted = false;
+        return &includer->failure;
+    }
+    includer->found = NULL;
     includer->name = name;
     includer->requester = requester;
     includer->quoted = type == shaderc_include_type_relative;

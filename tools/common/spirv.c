@@ -1,12 +1,13 @@
 #include "tools/common/spirv.h"
 
 #include "tools/common/filter.h"
+#include "tools/common/validator_cost.h"
 
 #include <spirv-tools/libspirv.h>
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 
-enum { HEADER_WORDS = 5, VERSION_WORD = 1, NEWEST_VERSION = 0x10600 };
+enum { VERSION_WORD = 1, NEWEST_VERSION = 0x10600 };
 
 static const struct {
     const char *name;
@@ -52,7 +53,7 @@ struct spirv_module spirv_from_bytes(struct arena *arena, struct bytes file)
     if (!spirv_has_magic(file))
         diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "not SPIR-V: %s",
                   file.size ? "it does not start with the magic number" : "the file is empty");
-    if (file.size % sizeof(uint32_t) || word_count < HEADER_WORDS)
+    if (file.size % sizeof(uint32_t) || word_count < SPIRV_MODULE_HEADER_WORDS)
         diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT,
                   "word %zu: truncated SPIR-V: the file ends after %zu bytes", word_count,
                   file.size);
@@ -149,7 +150,7 @@ static struct candidate prepare_candidate(struct arena *arena, struct spirv_modu
     uint32_t *words = arena_copy(arena, module.words, module.word_count * sizeof *words);
     struct candidate candidate = {words, module.word_count, false};
 
-    for (size_t at = HEADER_WORDS, length; at < module.word_count; at += length) {
+    for (size_t at = SPIRV_MODULE_HEADER_WORDS, length; at < module.word_count; at += length) {
         SpvOp opcode = words[at] & SpvOpCodeMask;
         length = words[at] >> SpvWordCountShift;
         if (!length)
@@ -182,7 +183,7 @@ static bool is_too_new(const struct candidate *candidate, const char *complaint)
 /* Where instruction `number` starts, counting from 1. */
 static size_t word_of_instruction(const struct candidate *candidate, size_t number)
 {
-    size_t at = HEADER_WORDS;
+    size_t at = SPIRV_MODULE_HEADER_WORDS;
     for (; number > 1 && at < candidate->word_count; number--)
         at += candidate->words[at] >> SpvWordCountShift;
     return at;
@@ -191,7 +192,7 @@ static size_t word_of_instruction(const struct candidate *candidate, size_t numb
 /* Whether one of the declarations that a module opens with is an `opcode` of exactly `operand`. */
 static bool declares(struct spirv_module module, SpvOp opcode, const void *operand, size_t bytes)
 {
-    for (size_t at = HEADER_WORDS, length; at < module.word_count; at += length) {
+    for (size_t at = SPIRV_MODULE_HEADER_WORDS, length; at < module.word_count; at += length) {
         SpvOp found = module.words[at] & SpvOpCodeMask;
         size_t first = found == SpvOpExtInstImport ? 2 : 1;
         length = module.words[at] >> SpvWordCountShift;
@@ -216,27 +217,38 @@ bool spirv_has_debug_printf(struct spirv_module module)
     return declares(module, SpvOpExtInstImport, name, sizeof name);
 }
 
+static bool run_validator(const struct candidate *candidate, bool names_ids,
+                          struct complaint *complaint)
+{
+    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
+    spv_validator_options options = spvValidatorOptionsCreate();
+    spv_const_binary_t binary = {candidate->words, candidate->word_count};
+    spv_diagnostic diagnostic = NULL;
+
+    spvValidatorOptionsSetScalarBlockLayout(options, true);
+    spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
+    spvValidatorOptionsSetAllowLocalSizeId(options, true);
+    spvValidatorOptionsSetFriendlyNames(options, names_ids);
+    spv_result_t result = spvValidateWithOptions(context, options, &binary, &diagnostic);
+    *complaint = take_complaint(diagnostic);
+    spvValidatorOptionsDestroy(options);
+    spvContextDestroy(context);
+    return result == SPV_SUCCESS;
+}
+
 void spirv_validate(struct arena *arena, struct spirv_module module)
 {
     if (module.words[VERSION_WORD] > NEWEST_VERSION || spirv_is_kernel(module))
         return;
 
     struct candidate candidate = prepare_candidate(arena, module);
-    spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_3);
-    spv_validator_options options = spvValidatorOptionsCreate();
-    spv_const_binary_t binary = {candidate.words, candidate.word_count};
-    spv_diagnostic diagnostic = NULL;
+    struct complaint complaint;
 
-    spvValidatorOptionsSetScalarBlockLayout(options, true);
-    spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
-    spvValidatorOptionsSetAllowLocalSizeId(options, true);
-    spv_result_t result = spvValidateWithOptions(context, options, &binary, &diagnostic);
-    struct complaint complaint = take_complaint(diagnostic);
-    spvValidatorOptionsDestroy(options);
-    spvContextDestroy(context);
-
-    if (result == SPV_SUCCESS || is_too_new(&candidate, complaint.text))
+    if (!validator_is_affordable(arena, module) || run_validator(&candidate, false, &complaint) ||
+        is_too_new(&candidate, complaint.text))
         return;
+    /* Only a message needs names, which take time quadratic in the ids that share one. */
+    run_validator(&candidate, true, &complaint);
     if (!complaint.position.index)
         diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "invalid SPIR-V: %s", complaint.text);
     diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "word %zu: invalid SPIR-V: %s",

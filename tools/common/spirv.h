@@ -4,6 +4,8 @@
 
 #include "tools/common/file.h"
 
+enum { SPIRV_MODULE_HEADER_WORDS = 5 };
+
 /* In the host's byte order. */
 struct spirv_module {
     const uint32_t *words;
@@ -43,7 +45,8 @@ bool spirv_has_debug_printf(struct spirv_module module);
 
 /* Fails if the module breaks the rules of Vulkan 1.3 with scalar block layout. One that uses
  * something newer than the validator passes, and is left to the compiler's own checks. So are
- * OpenCL kernels, since the validator refuses the order of blocks that LLVM gives them. */
+ * one that it would take very long over, and OpenCL kernels, since it refuses the order of blocks
+ * that LLVM gives them. */
 void spirv_validate(struct arena *arena, struct spirv_module module);
 
 #endif

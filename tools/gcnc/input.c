@@ -150,7 +150,5 @@ struct input input_load(const struct job *job, const struct command *command)
 
     struct input input = load_as(job, command, language, file);
     input.is_for_hsa = is_for_hsa(command, language, input.module);
-    if (input.module.words && !command->no_validate)
-        spirv_validate(job->arena, input.module);
     return input;
 }

@@ -19,6 +19,7 @@ struct unit {
     const struct command *command;
     const struct pipeline *pipeline;
     struct input input;
+    bool is_validated;
     struct text stats;
     gcnc_options *options;
     gcnc_shader *shader;
@@ -59,6 +60,16 @@ static void describe_shader(struct unit *unit, double microseconds)
         stats_append_reflection(&unit->stats, unit->job->path, unit->shader, unit->linked_vertex);
 }
 
+/* The validator can take far longer than the compiler. So it comes second, and a module past a
+ * limit is refused without it. Of other faults its account is preferred. */
+static void validate(struct unit *unit, gcnc_status compiled)
+{
+    if (unit->input.module.words && !unit->command->no_validate && !unit->is_validated &&
+        compiled != GCNC_ERROR_LIMIT)
+        spirv_validate(unit->job->arena, unit->input.module);
+    unit->is_validated = true;
+}
+
 /* Replaces unit->shader, and adds its statistics. */
 static void compile_entry_point(struct unit *unit, const char *name)
 {
@@ -78,6 +89,7 @@ static void compile_entry_point(struct unit *unit, const char *name)
                                                  input->text.size, &unit->shader);
     double microseconds = thread_microseconds() - start;
 
+    validate(unit, status);
     if (status != GCNC_OK)
         diag_fail(job->arena->diag, status, "%s", gcnc_context_message(job->compiler));
     describe_shader(unit, microseconds);
@@ -140,6 +152,7 @@ static struct bytes make_product(struct unit *unit)
     case PRODUCT_PREPROCESSED:
     case PRODUCT_DEPENDENCIES: return unit->input.text;
     case PRODUCT_SPIRV:
+        validate(unit, GCNC_OK);
         return (struct bytes){(const char *)module->words, module->word_count * sizeof(uint32_t)};
     default: return compile(unit);
     }
@@ -220,14 +233,18 @@ static void process_pair(void *data)
     gcnc_status status = gcnc_compile_linked(compiler, sources, 2, shaders);
     double microseconds = thread_microseconds() - start;
 
+    for (size_t i = 0; i < 2; i++)
+        pair->units[i].shader = shaders[i];
+    for (struct unit *unit = pair->units; unit < pair->units + 2; unit++) {
+        pair->at_fault = unit->job->path;
+        validate(unit, status);
+    }
     if (status != GCNC_OK) {
         pair->at_fault =
             pair->jobs[!strncmp(gcnc_context_message(compiler), "fragment", strlen("fragment"))]
                 .path;
         diag_fail(pair->jobs[0].arena->diag, status, "%s", gcnc_context_message(compiler));
     }
-    for (size_t i = 0; i < 2; i++)
-        pair->units[i].shader = shaders[i];
     pair->units[1].linked_vertex = shaders[0];
     for (struct unit *unit = pair->units; unit < pair->units + 2; unit++) {
         struct bytes code;

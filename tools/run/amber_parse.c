@@ -84,7 +84,7 @@ struct virtual_file parser_read_file(struct parser *parser)
 {
     const char *path =
         path_beside(parser->arena, parser->script->path, scanner_name(parser->scanner, "a path"));
-    return (struct virtual_file){path, file_read_referenced(parser->arena, path)};
+    return (struct virtual_file){path, file_read_data(parser->arena, path)};
 }
 
 static struct glsl_source parse_shader_source(struct parser *parser, enum amber_language language)

@@ -27,9 +27,10 @@ static void add_member(struct parser *parser, struct layout *layout, const struc
 
     if (offset_bytes == AMBER_NONE)
         offset_bytes = align_up(layout->end_bytes, alignment);
-    if (offset_bytes < layout->end_bytes || offset_bytes > AMBER_MAX_BUFFER_BYTES ||
-        layout->members.count + count > MAX_NUMBERS)
+    if (offset_bytes < layout->end_bytes || offset_bytes > AMBER_MAX_BUFFER_BYTES)
         scanner_fail(parser->scanner, "members overlap, or the structure is too large");
+    if (layout->members.count + count > MAX_NUMBERS)
+        scanner_fail(parser->scanner, "the structure has over %d numbers", MAX_NUMBERS);
     for (uint32_t i = 0; i < count; i++)
         VEC_PUSH(parser->arena, &layout->members,
                  (struct amber_member){offset_bytes + (uint32_t)amber_component_offset(type, i),
