@@ -108,7 +108,7 @@ static void read_dump(void *data)
     lexer_init(&lexer, c->module.scratch, job->dump, job->dump_length);
     if (token_is(&lexer.token, MIR_TEXT_MAGIC)) {
         mir_parse(&c->program, job->dump, job->dump_length);
-        mir_verify(&c->program);
+        mir_verify_text(&c->program);
         c->target = *c->program.target;
         c->stage = HOLDS_MIR;
     } else {

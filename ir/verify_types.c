@@ -178,6 +178,7 @@ static uint64_t imm_limit(const struct ir_module *module, enum ir_op op)
     case IR_BUILTIN: return IR_BUILTIN_COUNT;
     case IR_DESCRIPTOR: return info->bindings.count;
     case IR_SLOT: return module->slots.count;
+    case IR_DATA: return module->data.count;
     case IR_SGPR_INPUT:
         return shader_user_sgpr_count(info) + count_bits(info->system_sgprs) +
                (info->scratch_bytes != 0);

@@ -14,10 +14,11 @@
 #include "machine/passes.h"
 #include "machine/rewrite.h"
 #include "machine/usage.h"
+#include "machine/verify.h"
 #include "target/descriptors.h"
 #include "target/isa_syntax.h"
 
-enum { MAX_IMM = 4095, DESCRIPTOR_DWORDS = 4 };
+enum { MAX_IMM = 4095, DESCRIPTOR_DWORDS = 4, SHARED_SGPRS = 8 };
 
 /* Saving registers around a call is worth no wave below this many. */
 enum { ENOUGH_WAVES = 8 };
@@ -213,6 +214,10 @@ static void lay_out(struct frame *f)
 
     f->first_whole_vgpr = own.of[MIR_VGPR];
     f->whole_vgprs = program->wave_vgprs + lane_vgprs;
+    MIR_ASSUME(program,
+               f->first_whole_vgpr + f->whole_vgprs <=
+                   program->target->processor->addressable_vgprs,
+               "no VGPRs are left for spilled SGPRs and scans");
     f->clobbers = mir_higher_pressure(f->clobbers, own);
     if (f->clobbers.of[MIR_VGPR] > f->first_whole_vgpr)
         calls.slots.of[MIR_VGPR] += lane_vgprs;
@@ -296,6 +301,8 @@ void pass_frame_lowering(struct mir_program *entry)
     }
 
     uint32_t first = align_up(max_u32(sgprs, mir_preloaded_sgprs(info)), DESCRIPTOR_DWORDS);
+    MIR_ASSUME(entry, first + SHARED_SGPRS <= entry->target->processor->addressable_sgprs,
+               "no SGPRs are left for the scratch descriptor");
     if (count > 1)
         entry->spare_sgprs =
             info->scratch_bytes ? first + DESCRIPTOR_DWORDS + 2 : align_up(sgprs, 2);

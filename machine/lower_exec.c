@@ -14,6 +14,7 @@
  *                              exec = t;                          J
  */
 #include "machine/passes.h"
+#include "machine/verify.h"
 #include "support/heap.h"
 
 #define NONE UINT32_MAX
@@ -281,7 +282,8 @@ static void accumulate_phi(struct lowering *l, uint32_t index, const struct mir_
 {
     mir_value mask = mir_defs(phi)->value;
 
-    DIAG_ASSERT(l->program->diag, mir_class_of(l->program, mask).is_mask);
+    MIR_ASSUME(l->program, mir_class_of(l->program, mask).is_mask,
+               "where lanes reconverge, a phi of SGPRs must be a mask");
     if (!l->known_masks)
         find_known_masks(l);
     l->program->values.items[mask].accumulates = true;

@@ -165,6 +165,7 @@ struct mir_program {
     struct mir_program *entry; /* NULL in the entry point's */
     VEC(struct mir_program) callees;
     bool has_calls;
+    bool is_from_text;
     uint32_t spare_sgprs; /* from frame-lowering, if there are callees: a pair that all may use */
 };
 

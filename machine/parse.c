@@ -338,6 +338,9 @@ static struct mir_inst parse_inst(struct parser *parser)
         lexer_expect(lexer, "=");
     struct mir_inst head = parse_mnemonic(lexer);
     parse_operands(parser, &head);
+    /* Passes count on a use in each of the hardware's places. */
+    while (!mir_is_pseudo(&head) && parser->operands.count < def_count + isa_ops[head.op].src_count)
+        VEC_PUSH(program->scratch, &parser->operands, mir_none());
 
     struct mir_inst inst =
         mir_inst_of(program, head.op, def_count, parser->operands.items, parser->operands.count);
@@ -527,6 +530,7 @@ void mir_parse(struct mir_program *empty, const char *text, size_t length)
     struct parser parser = {.program = empty};
 
     lexer_init(&parser.lexer, empty->arena, text, length);
+    empty->is_from_text = true;
     parse_header(&parser);
     for (parse_blocks(&parser); lexer_accept(&parser.lexer, "function"); parse_blocks(&parser)) {
         parser.program = mir_add_callee(empty);

@@ -1,4 +1,5 @@
 #include "machine/usage.h"
+#include "machine/verify.h"
 
 uint32_t mir_preloaded_sgprs(const struct shader_info *info)
 {
@@ -36,6 +37,7 @@ struct mir_operand mir_spare_sgprs(const struct mir_program *program, struct mir
     uint32_t shared = (program->entry ? program->entry : program)->spare_sgprs;
     uint32_t first = shared ? shared : align_up(usage.sgprs, dwords);
 
-    DIAG_ASSERT(program->diag, first + dwords <= program->target->processor->addressable_sgprs);
+    MIR_ASSUME(program, first + dwords <= program->target->processor->addressable_sgprs,
+               "a pair of SGPRs must be free above those in use");
     return mir_reg(ISA_REG_SGPR0 + first, dwords);
 }

@@ -11,6 +11,7 @@
  */
 #include "machine/rewrite.h"
 #include "machine/usage.h"
+#include "machine/verify.h"
 #include "regalloc/passes.h"
 
 struct move {
@@ -275,12 +276,14 @@ static void lower_copy(struct copier *copier, const struct mir_inst *inst)
     move_bank(copier, MIR_SGPR);
 }
 
-static void forget_values(struct diag *diag, const struct mir_inst *inst)
+static void forget_values(const struct mir_program *program, const struct mir_inst *inst)
 {
-    DIAG_ASSERT(diag, inst->op != P_SPILL && inst->op != P_RELOAD && inst->op != P_CALL);
+    static const char rule[] = "frame-lowering must come before lower-copies";
+
+    MIR_ASSUME(program, inst->op != P_SPILL && inst->op != P_RELOAD && inst->op != P_CALL, rule);
     for (uint32_t i = 0, count = mir_operand_count(inst); i < count; i++) {
         struct mir_operand *operand = &inst->operands[i];
-        DIAG_ASSERT(diag, operand->kind != MIR_SCRATCH && operand->kind != MIR_WAVE_VGPR);
+        MIR_ASSUME(program, operand->kind != MIR_SCRATCH && operand->kind != MIR_WAVE_VGPR, rule);
         if (operand->kind == MIR_VALUE || operand->kind == MIR_REG)
             *operand = mir_reg(operand->reg, operand->dwords);
     }
@@ -293,7 +296,7 @@ static void lower_block(struct copier *copier, struct mir_block *block)
         if (inst->op == P_COPY || inst->op == P_COLLECT || inst->op == P_SPLIT) {
             lower_copy(copier, inst);
         } else if (inst->op != P_START && inst->op != P_PHI) {
-            forget_values(copier->program->diag, inst);
+            forget_values(copier->program, inst);
             mir_rewrite_put(&copier->rewrite, inst);
         }
     }

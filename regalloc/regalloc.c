@@ -10,6 +10,7 @@
  * that bring them there: lane edges for VGPRs, and wave edges for SGPRs.
  */
 #include "machine/multiply_add.h"
+#include "machine/verify.h"
 #include "regalloc/allocator.h"
 #include "regalloc/passes.h"
 
@@ -62,7 +63,7 @@ static unsigned settled_register(const struct allocator *a, const struct mir_ins
     if (def->fixed)
         return def->reg;
     if (tied) {
-        DIAG_ASSERT(a->program->diag, tied->last);
+        MIR_ASSUME(a->program, tied->last, "a tied use must be the last of its value");
         return a->home[tied->value];
     }
     if (inst->op != P_SPLIT || !source->last || class_of(a, source).bank != class_of(a, def).bank)
@@ -411,7 +412,7 @@ static void leave_by_wave(struct allocator *a, struct entry *entries, uint32_t i
         if (!a->moves.count)
             continue;
         if (block.wave.succ_count == 2) {
-            DIAG_ASSERT(a->program->diag, i == 0);
+            MIR_ASSUME(a->program, i == 0, "the wave may not fall from a branch into a join");
             add_detour(a, &VEC_LAST(&a->code), block.loop_depth);
         } else if (a->code.count && mir_is_branch(&VEC_LAST(&a->code))) {
             struct mir_inst branch = VEC_POP(&a->code);

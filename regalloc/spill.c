@@ -11,6 +11,7 @@
  * lists is chosen from the start.
  */
 #include "machine/liveness.h"
+#include "machine/verify.h"
 #include "regalloc/passes.h"
 #include "regalloc/spill_slots.h"
 #include "support/heap.h"
@@ -464,6 +465,9 @@ static uint32_t spill_bank(struct mir_program *program, uint32_t value_count, en
                         .value_count = value_count};
     mir_inst_vec *written = ARENA_NEW(program->scratch, mir_inst_vec, program->blocks.count);
 
+    MIR_ASSUME(program,
+               !(bank == MIR_SGPR ? program->info->spilled_sgprs : program->info->spilled_vgprs),
+               "it was spilled already, for more registers than there are now");
     s.values = ARENA_NEW(program->scratch, struct value_state, s.value_count);
     survey(&s);
     for (uint32_t index = 0; index < program->blocks.count; index++)

@@ -70,7 +70,7 @@ static const struct number {
     {MEMBER(argument_align_bytes), 0, MAX_ARGUMENT_BYTES, false},
     {MEMBER(has_layout), 0, 1, false},
     {MEMBER(address_high), 0, UINT32_MAX, true},
-    {MEMBER(local_id_vgprs), 1, 3, false},
+    {MEMBER(local_id_vgprs), 1, 4, false},
     {MEMBER(scratch_bytes), 0, MOST_SCRATCH_BYTES, false},
     {MEMBER(sgprs), 0, MOST_REGISTERS, false},
     {MEMBER(vgprs), 0, MOST_REGISTERS, false},
@@ -431,6 +431,8 @@ void shader_info_parse(struct lexer *lexer, struct shader_info *info)
         set_number(info, &numbers[i], numbers[i].least);
     while (parse_fact(lexer, info))
         lexer_end_line(lexer);
+    if (info->stage != STAGE_VERTEX && info->local_id_vgprs > COUNT_OF(info->workgroup_size))
+        lexer_fail_at(lexer, &lexer->token, "only a vertex shader starts with four VGPRs");
     if (!graphics_info_is_possible(&info->graphics))
         lexer_fail_at(lexer, &lexer->token, "no vertex or fragment shader has the facts above");
 }

@@ -11,6 +11,7 @@ target_link_options(gcnc_fuzz_readers INTERFACE LINKER:--wrap=file_read_referenc
 
 add_executable(gcnc-fuzz-replay replay.c)
 target_link_libraries(gcnc-fuzz-replay PRIVATE gcnc_fuzz_readers)
+gcnc_test(fuzz-findings ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/findings.py)
 
 add_executable(gcnc-fuzz-store store.c)
 target_link_libraries(gcnc-fuzz-store PRIVATE gcnc_fuzz_readers)

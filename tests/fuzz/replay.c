@@ -26,7 +26,7 @@ static enum exit_status run(struct args *args)
         printf("%s: ", words.items[i]);
         fflush(stdout);
         bool survives = reader_survives(reader, file.data, file.size, &diag);
-        printf("%s%s\n", survives ? "" : "FINDING: ", diag.message);
+        printf("%s%s\n", survives ? "" : "FINDING: ", *diag.message ? diag.message : "accepted");
         status = survives ? status : EXIT_FAILED;
     }
     return status;
