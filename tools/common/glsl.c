@@ -322,6 +322,17 @@ static struct bytes try_glslang(struct arena *arena, const struct glsl_options *
 
 /* ---- Either compiler ---- */
 
+/* glslang's messages do not hint that the stage may be the mistake. */
+static const char *stage_advice(const struct glsl_options *options, const struct glsl_source *source)
+{
+    const char *text = source->text.data;
+
+    if (options->stage || strstr(text, "shader_stage") ||
+        strstr(text, options->hlsl ? "numthreads" : "local_size"))
+        return "";
+    return " as a compute shader: if it is not one, name its stage with -fshader-stage=";
+}
+
 typedef shaderc_compilation_result_t shaderc_step(shaderc_compiler_t, const char *, size_t,
                                                   shaderc_shader_kind, const char *, const char *,
                                                   shaderc_compile_options_t);
@@ -370,7 +381,7 @@ static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *
     if (!done)
         diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "the %s source does not compile%s",
                   options->hlsl ? "HLSL" : "GLSL",
-                  is_too_old ? ", and no glslang in PATH does better" : "");
+                  is_too_old ? ", and no glslang in PATH does better" : stage_advice(options, source));
     return output;
 }
 

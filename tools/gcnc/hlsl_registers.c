@@ -12,7 +12,7 @@ enum { HEADER_WORDS = 5, BOUND_WORD = 3 };
 struct resource {
     const char *name;
     uint32_t inner; /* a variable's type, or what a pointer or an array is of */
-    uint32_t id, set, binding;
+    uint32_t set, binding;
     bool is_bound;
 };
 
@@ -54,7 +54,7 @@ static int compare_places(const struct resource *a, const struct resource *b)
 static int compare_resources(const void *first, const void *second)
 {
     const struct resource *a = first, *b = second;
-    return compare_places(a, b) ? compare_places(a, b) : (a->id > b->id) - (a->id < b->id);
+    return compare_places(a, b) ? compare_places(a, b) : strcmp(a->name, b->name);
 }
 
 typedef VEC(struct resource) resource_vec;
@@ -70,7 +70,7 @@ static resource_vec list_resources(struct arena *arena, struct spirv_module modu
     for (uint32_t id = 1; id < module.words[BOUND_WORD]; id++)
         if (ids[id].is_bound)
             VEC_PUSH(arena, &bound,
-                     (struct resource){name_of(ids, id), .id = id, .set = ids[id].set,
+                     (struct resource){name_of(ids, id), .set = ids[id].set,
                                        .binding = ids[id].binding});
     if (bound.count)
         qsort(bound.items, bound.count, sizeof *bound.items, compare_resources);

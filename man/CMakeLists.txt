@@ -1,0 +1,3 @@
+get_property(pages GLOBAL PROPERTY GCNC_TOOLS)
+list(TRANSFORM pages APPEND .1)
+install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

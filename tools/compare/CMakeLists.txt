@@ -1,0 +1,10 @@
+find_path(GCNC_JANSSON_HEADERS jansson.h)
+find_library(GCNC_JANSSON jansson)
+if(NOT GCNC_JANSSON_HEADERS OR NOT GCNC_JANSSON)
+  message(STATUS "No Jansson: leaving out gcnc-compare")
+  return()
+endif()
+
+gcnc_tool(gcnc-compare main.c report.c run.c)
+target_include_directories(gcnc-compare-tool SYSTEM PRIVATE ${GCNC_JANSSON_HEADERS})
+target_link_libraries(gcnc-compare-tool PRIVATE ${GCNC_JANSSON} m)
