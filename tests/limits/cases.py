@@ -159,6 +159,8 @@ CASES = [
     Case("values of variables at the ends of blocks, in one function",
          "variables have over 1048576 values",
          assembly(lambda count: shaders.merged_variables(count // 1024)), 1 << 16, [1 << 21]),
+    Case("spilled SGPRs", "spilled SGPRs leave no VGPRs",
+         assembly(lambda count: shaders.nested_divergent_ifs(count // 2)), 15000, [16100]),
     Case("working memory", "needs over 512 MiB of working memory",
          lambda size: machine_dump("b0:\n s_endpgm\n" + each(
              size // (16 * MIB), "function {n}\nnext_value %4194303\nb0:\n s_endpgm", 1)),
@@ -229,6 +231,11 @@ CASES = [
                              data=(b"", size)), KIB),
     Case("numbers in one of its structures", "over 65536 numbers", structure_of),
 ]
+
+# Only the validator objects to a second type of the same kind. Real shaders nest 20 deep.
+STILL_VALIDATED = Command(
+    {"a.spvasm": shaders.nested_ifs(100).replace("%bool =", "%twin = OpTypeBool\n%bool =")},
+    ["a.spvasm"])
 
 # These have no limit of their own, and would keep the validator busy for hours.
 UNLIMITED = {

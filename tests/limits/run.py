@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cases import CASES, GIB, KIB, MIB, UNLIMITED
+from cases import CASES, GIB, KIB, MIB, STILL_VALIDATED, UNLIMITED
 
 BIN = Path(os.environ.get("GCNC_BIN", "build/bin")).resolve()
 MANUAL = Path(__file__).parents[2] / "docs/limits.md"
@@ -60,7 +60,8 @@ def run(options, folder, args):
 def check(options, name, command, message):
     """It must be refused with the message, or accepted if there is none. Returns the failures."""
     is_about_module = command.args[0].endswith((".spv", ".spvasm"))
-    variants = [[], ["--no-validate"]] if message and is_about_module else [[]]
+    is_refused_by_both = message and is_about_module and command is not STILL_VALIDATED
+    variants = [[], ["--no-validate"]] if is_refused_by_both else [[]]
     output = ["-o", "out"] if command.tool != "gcnc-run" else []
     failures = 0
     with tempfile.TemporaryDirectory() as temporary:
@@ -90,6 +91,7 @@ def trials(limits):
             yield f"{case.row}: {size}", case.make(size), None
         for size in case.past or [limit + 1]:
             yield f"{case.row}: {size}", case.make(size), case.message
+    yield "deep, but validated", STILL_VALIDATED, "invalid SPIR-V: Duplicate"
     for name, command in UNLIMITED.items():
         yield name, command, None
 

@@ -154,6 +154,12 @@ def nested_ifs(depth):
                              "OpBranchConditional %test{n} %then{n} %end{n}")
 
 
+def nested_divergent_ifs(depth):
+    """Each keeps a mask of lanes, in two SGPRs."""
+    return nested_ifs(depth).replace("%x = OpLoad %uint %word",
+                                     "%x = OpAtomicIAdd %uint %word %one %zero %one")
+
+
 def nested_switches(depth):
     return nested_selections(depth, "OpSelectionMerge %end{n} None\n"
                                     "OpSwitch %x{n} %end{n} 1 %then{n}")
