@@ -150,6 +150,17 @@ class Stages(Habits):
             [("main", "vertex"), ("Paint", "fragment"), ("Place", "vertex"), ("Place", "vertex"),
              ("Paint", "fragment")])
 
+    @unittest.skipUnless(shutil.which("glslang"), "no glslang program")
+    def test_source_that_is_newer_than_shaderc(self):
+        self.write("a.glsl", "#version 450\n#pragma shader_stage(fragment)\n"
+                   "#extension GL_EXT_control_flow_attributes2 : require\n"
+                   "layout(binding = 1) buffer B { int value; }; void main() { value = 1; }\n")
+        if subprocess.run(["glslang", "-V", "-S", "frag", "a.glsl"], cwd=self.folder,
+                          capture_output=True, timeout=120).returncode:
+            self.skipTest("the glslang program is too old as well")
+        [found] = self.lines("--reflect", "-fssbo-binding-base", "frag", "4", "a.glsl")
+        self.assertEqual((found["stage"], found["bindings"][0]["binding"]), ("fragment", 5))
+
     def test_a_stage_that_nothing_names(self):
         self.check_error("as a compute shader: .*-fshader-stage", "-fentry-point=Paint",
                          self.write("a.hlsl", PAIR))

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <shaderc/shaderc.h>
+#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -281,19 +282,32 @@ static void add_argument(struct arena *arena, string_vec *command, const char *f
     VEC_PUSH(arena, command, text_string(&argument));
 }
 
+/* The pragma is shaderc's, and the glslang program passes over it. */
+static const char *stage_of_pragma(struct arena *arena, const struct glsl_source *source)
+{
+    static const char start[] = "#pragma shader_stage(";
+    const char *name = strstr(source->text.data, start);
+
+    if (!name)
+        return "compute";
+    name += strlen(start);
+    name = arena_string(arena, name, strcspn(name, ")"));
+    return glsl_is_stage(name) ? name : "compute";
+}
+
 static void run_glslang(void *data)
 {
     struct second_try *attempt = data;
     struct arena *arena = attempt->arena;
     const struct glsl_options *options = attempt->options;
+    const char *stage = options->stage ? options->stage : stage_of_pragma(arena, attempt->source);
     char vulkan[] = "vulkan1.0", spirv[] = "spirv1.0";
-    const char *start[] = {
-        "glslang",      "--stdin",
-        "--quiet",      "-o",
-        "/dev/stdout",  "-P#extension GL_GOOGLE_include_directive : enable",
-        "-S",           glsl_stage_extension(options->stage ? options->stage : "compute"),
-        "--target-env", vulkan,
-        "--target-env", spirv};
+    const char *start[] = {"glslang",      "--stdin",
+                           "--quiet",      "-o",
+                           "/dev/stdout",  "-P#extension GL_GOOGLE_include_directive : enable",
+                           "-S",           glsl_stage_extension(stage),
+                           "--target-env", vulkan,
+                           "--target-env", spirv};
     string_vec command = {0};
 
     vulkan[strlen(vulkan) - 1] = (char)('0' + options->environment.vulkan_minor);
@@ -323,7 +337,8 @@ static struct bytes try_glslang(struct arena *arena, const struct glsl_options *
 /* ---- Either compiler ---- */
 
 /* glslang's messages do not hint that the stage may be the mistake. */
-static const char *stage_advice(const struct glsl_options *options, const struct glsl_source *source)
+static const char *stage_advice(const struct glsl_options *options,
+                                const struct glsl_source *source)
 {
     const char *text = source->text.data;
 
@@ -381,14 +396,37 @@ static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *
     if (!done)
         diag_fail(arena->diag, GCNC_ERROR_INVALID_INPUT, "the %s source does not compile%s",
                   options->hlsl ? "HLSL" : "GLSL",
-                  is_too_old ? ", and no glslang in PATH does better" : stage_advice(options, source));
+                  is_too_old ? ", and no glslang in PATH does better"
+                             : stage_advice(options, source));
     return output;
+}
+
+static bool is_wave_prefix(SpvOp opcode)
+{
+    return opcode == SpvOpGroupNonUniformBallotBitCount ||
+           (opcode >= SpvOpGroupNonUniformIAdd && opcode <= SpvOpGroupNonUniformFMul);
+}
+
+/* WavePrefixSum and its like leave out a lane's own value, but glslang counts it. HLSL has no
+ * inclusive scan, so each one is that mistake. */
+static struct spirv_module with_exclusive_scans(struct arena *arena, struct spirv_module module)
+{
+    enum { HEADER_WORDS = 5, OPERATION_WORD = 4 };
+    uint32_t *words = arena_copy(arena, module.words, module.word_count * sizeof *words);
+
+    for (size_t at = HEADER_WORDS; at < module.word_count; at += words[at] >> SpvWordCountShift)
+        if (is_wave_prefix(words[at] & SpvOpCodeMask) &&
+            words[at + OPERATION_WORD] == SpvGroupOperationInclusiveScan)
+            words[at + OPERATION_WORD] = SpvGroupOperationExclusiveScan;
+    return (struct spirv_module){words, module.word_count};
 }
 
 struct spirv_module glsl_compile(struct arena *arena, const struct glsl_options *options,
                                  struct glsl_source *source)
 {
-    return spirv_from_bytes(arena, run_shaderc(arena, options, source, shaderc_compile_into_spv));
+    struct spirv_module module =
+        spirv_from_bytes(arena, run_shaderc(arena, options, source, shaderc_compile_into_spv));
+    return options->hlsl ? with_exclusive_scans(arena, module) : module;
 }
 
 struct bytes glsl_preprocess(struct arena *arena, const struct glsl_options *options,

@@ -138,7 +138,8 @@ static void print_totals(const struct figure *figures, uint32_t count, bool judg
     }
 }
 
-static void print_unmatched_figures(const struct figure *figures, uint32_t count, uint32_t shader_count)
+static void print_unmatched_figures(const struct figure *figures, uint32_t count,
+                                    uint32_t shader_count)
 {
     bool has_any = false;
 

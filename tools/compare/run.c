@@ -60,8 +60,7 @@ static struct shader read_shader(struct reader *r)
 
     shader.entry = read_name(r, "entry");
     shader.stage = read_name(r, "stage");
-    json_object_foreach(r->object, key, value)
-    {
+    json_object_foreach(r->object, key, value) {
         if (!json_is_number(value))
             continue;
         uint32_t figure = figure_named(r, key);
