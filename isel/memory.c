@@ -287,6 +287,10 @@ static void emit_through_descriptor(struct selector *s, const struct ir_inst *ac
     struct mir_operand uses[] = {
         offset.variable, access->space == IR_SPACE_PRIVATE ? scratch : scalar_base(s, access),
         mir_constant(0, 1), data};
+
+    /* An address made from a number may be the only one, in code that never runs. */
+    if (access->space == IR_SPACE_PRIVATE && !s->module->info->scratch_bytes)
+        s->module->info->scratch_bytes = sizeof(uint32_t);
     struct mir_inst *inst =
         emit_access(s, access, op_of(s, access, type), result, uses, offset.imm);
 

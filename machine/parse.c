@@ -9,6 +9,7 @@
 
 enum {
     MAX_VALUES = 1 << 22,
+    SPARE_VALUES = 1 << 12,   /* beyond one for each byte of the text */
     MAX_DEFS = (1 << 10) - 1, /* as the fields of struct mir_inst allow */
     MAX_USES = (1 << 22) - 1,
     BANK_REGS = ISA_REG_COUNT / MIR_BANK_COUNT,
@@ -27,6 +28,7 @@ struct parser {
     VEC(struct early_use) early_uses;
     uint32_t blocks_needed;     /* one more than the highest that is named */
     struct token highest_block; /* where it is */
+    size_t values_left;         /* passes take memory for each number, used or not */
 };
 
 static int accept_name(struct lexer *lexer, struct mir_names names)
@@ -129,8 +131,14 @@ static struct mir_class parse_class(struct parser *parser)
     return (struct mir_class){is_vector ? MIR_VGPR : MIR_SGPR, (uint8_t)dwords, false, false};
 }
 
-static void reserve_values(struct mir_program *program, uint32_t count)
+static void reserve_values(struct parser *parser, const struct token *at, uint32_t count)
 {
+    struct mir_program *program = parser->program;
+    uint32_t added = count - min_u32(count, program->values.count);
+
+    if (added > parser->values_left)
+        lexer_fail_at(&parser->lexer, at, "so short a text cannot have so many values");
+    parser->values_left -= added;
     while (program->values.count < count)
         VEC_PUSH(program->arena, &program->values, (struct mir_class){0});
 }
@@ -143,7 +151,7 @@ static struct mir_operand parse_value(struct parser *parser, bool is_def)
 
     if (!value)
         lexer_fail_at(lexer, &token, "values are numbered from 1");
-    reserve_values(parser->program, value + 1);
+    reserve_values(parser, &token, value + 1);
     struct mir_class *known = &parser->program->values.items[value];
     if (is_def && lexer_accept(lexer, ":")) {
         struct mir_class class_ = parse_class(parser);
@@ -428,10 +436,13 @@ static const struct target *parse_target(struct parser *parser)
     return target;
 }
 
-static void parse_next_value(struct lexer *lexer, struct mir_program *program)
+static void parse_next_value(struct parser *parser)
 {
+    struct lexer *lexer = &parser->lexer;
+    struct token start = lexer->token;
+
     if (lexer_accept(lexer, "next_value")) {
-        reserve_values(program, parse_numbered(lexer, '%', MAX_VALUES, "a value's number"));
+        reserve_values(parser, &start, parse_numbered(lexer, '%', MAX_VALUES, "a value's number"));
         lexer_end_line(lexer);
     }
 }
@@ -444,11 +455,14 @@ static void parse_count_line(struct lexer *lexer, const char *name, uint32_t mos
     }
 }
 
-static void parse_callee_header(struct lexer *lexer, struct mir_program *callee)
+static void parse_callee_header(struct parser *parser)
 {
+    struct lexer *lexer = &parser->lexer;
+    struct mir_program *callee = parser->program;
+
     lexer_unsigned(lexer, mir_function_index(callee), mir_function_index(callee));
     lexer_end_line(lexer);
-    parse_next_value(lexer, callee);
+    parse_next_value(parser);
     parse_count_line(lexer, "spilled_sgprs", INT32_MAX, &callee->info->spilled_sgprs);
     parse_count_line(lexer, "spilled_vgprs", INT32_MAX, &callee->info->spilled_vgprs);
 }
@@ -469,7 +483,7 @@ static void parse_header(struct parser *parser)
                                           "selected, exec, allocated or hardware");
         lexer_end_line(lexer);
     }
-    parse_next_value(lexer, program);
+    parse_next_value(parser);
     parse_count_line(lexer, "spare_sgprs", program->target->processor->addressable_sgprs - 2,
                      &program->spare_sgprs);
     shader_info_parse(lexer, program->info);
@@ -527,13 +541,13 @@ static void parse_blocks(struct parser *parser)
 
 void mir_parse(struct mir_program *empty, const char *text, size_t length)
 {
-    struct parser parser = {.program = empty};
+    struct parser parser = {.program = empty, .values_left = length + SPARE_VALUES};
 
     lexer_init(&parser.lexer, empty->arena, text, length);
     empty->is_from_text = true;
     parse_header(&parser);
     for (parse_blocks(&parser); lexer_accept(&parser.lexer, "function"); parse_blocks(&parser)) {
         parser.program = mir_add_callee(empty);
-        parse_callee_header(&parser.lexer, parser.program);
+        parse_callee_header(&parser);
     }
 }

@@ -182,8 +182,12 @@ static void read_segments(struct loader *loader)
     require(loader, loader->image_bytes, "the code object has no segments");
     loader->image = arena_alloc_zeroed(file->arena, loader->image_bytes);
 
+    uint64_t copied_bytes = 0;
     for (unsigned i = 0; i < file->header.segment_count; i++) {
         struct elf_segment segment = segment_at(loader, i);
+        copied_bytes += segment.file_bytes;
+        require(loader, copied_bytes <= loader->image_bytes,
+                "damaged code object: its segments hold more than they span");
         memcpy(in_image(loader, segment.address, segment.file_bytes),
                file->data + within(loader, file->bytes, segment.offset, segment.file_bytes),
                segment.file_bytes);

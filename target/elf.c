@@ -1,6 +1,9 @@
 /* elf.c: reading sections and symbols from an ELF file, with every offset checked. */
 #include "target/elf.h"
 
+/* Linkers let a name end another, but if all shared a long one, their text would be quadratic. */
+enum { MOST_NAME_SHARING = 4 };
+
 _Noreturn static void damaged(const struct elf_file *file, const char *how)
 {
     diag_fail(file->arena->diag, GCNC_ERROR_INVALID_INPUT, "damaged ELF file: %s", how);
@@ -67,6 +70,7 @@ elf_symbol_vec elf_symbols_in(const struct elf_file *file, const struct elf_sect
     elf_symbol_vec symbols = {0};
     struct elf_section table = elf_find_section(file, ".symtab");
     struct elf_symbol_entry entry;
+    uint64_t name_bytes = 0;
     for (uint32_t at = 0; table.bytes - at >= sizeof entry; at += sizeof entry) {
         memcpy(&entry, table.data + at, sizeof entry);
         unsigned type = entry.info & ELF_SYMBOL_TYPE_MASK;
@@ -79,6 +83,9 @@ elf_symbol_vec elf_symbols_in(const struct elf_file *file, const struct elf_sect
                  (struct elf_symbol){string_at(file, table.header.link, entry.name),
                                      (uint32_t)offset, (uint32_t)entry.bytes, type,
                                      entry.info >= ELF_SYMBOL_GLOBAL});
+        name_bytes += strlen(VEC_LAST(&symbols).name);
+        if (name_bytes > MOST_NAME_SHARING * (uint64_t)file->bytes)
+            damaged(file, "its symbols' names overlap too much");
     }
     return symbols;
 }

@@ -1,6 +1,7 @@
 /* read_shaders.c: the library's three ways to get a shader: SPIR-V, a dump, and stored bytes. */
 #include "gcnc/graphics.h"
 #include "support/sha256.h"
+#include "support/text.h"
 #include "tests/fuzz/readers.h"
 #include "tests/fuzz/settings.h"
 
@@ -188,6 +189,21 @@ void read_dump(struct arena *arena, struct bytes input)
 
 /* ---- Stored shaders ---- */
 
+/* Pairs a vertex or fragment shader with one of the other stage, which has many varyings. */
+static void use_with_partner(struct session *s)
+{
+    bool is_vertex = strcmp(gcnc_shader_stage(s->shaders[0]), "vertex") == 0;
+    struct text dump = {.arena = s->arena};
+
+    text_printf(&dump,
+                "gcnc-mir 1\nform hardware\nstage %s\nvaryings 0xff00ff\nbuiltin_varyings "
+                "0x7f\nb0:\ns_endpgm\n",
+                is_vertex ? "fragment" : "vertex");
+    DIAG_ASSERT(s->arena->diag, gcnc_compile_dump(s->context, NULL, dump.chars.items,
+                                                  dump.chars.count, &s->shaders[1]) == GCNC_OK);
+    use_pair(s->shaders[!is_vertex], s->shaders[is_vertex]);
+}
+
 /* The input lacks the hash, which a fuzzer would never guess. */
 static void load_stored(void *data)
 {
@@ -201,6 +217,8 @@ static void load_stored(void *data)
     use_shader(s, s->shaders[0]);
     if (succeeds(s, gcnc_shader_disassemble(s->context, s->shaders[0], &listing)))
         use_string(listing);
+    if (strcmp(gcnc_shader_stage(s->shaders[0]), "compute") != 0)
+        use_with_partner(s);
     store_and_reload(s);
 }
 

@@ -104,6 +104,11 @@ def structure_of(numbers):
                   "".join(f"s{n} m{n}\n" for n in range(bits) if numbers >> n & 1) + "END\n")
 
 
+def structures_of(numbers):
+    return script("STRUCT s\n" + each(256, "uint32 m{n}") + "END\n" +
+                  each(-(-numbers // 256) - 1, "STRUCT t{n}\ns a\nEND"))
+
+
 def dwords(bytes_):
     return -(-bytes_ // 4)
 
@@ -230,6 +235,7 @@ CASES = [
          lambda size: script(f"BUFFER b DATA_TYPE uint8 SIZE {min(size, KIB)} FILE BINARY data\n",
                              data=(b"", size)), KIB),
     Case("numbers in one of its structures", "over 65536 numbers", structure_of),
+    Case("numbers in all of them", "over 1048576 numbers in all", structures_of, KIB),
 ]
 
 # Only the validator objects to a second type of the same kind. Real shaders nest 20 deep.

@@ -29,6 +29,7 @@ struct parser {
     struct amber_script *script;
     string_vec names[NAME_KIND_COUNT]; /* each parallel to its list in the script */
     VEC(struct parser_struct) structs;
+    uint32_t struct_numbers; /* in all of those */
 };
 
 /* Consume a name: a new one, or one declared earlier, whose index is returned. */

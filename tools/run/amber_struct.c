@@ -3,7 +3,7 @@
  */
 #include "tools/run/amber_parser.h"
 
-enum { STD140_ALIGNMENT = 16, MAX_NUMBERS = 1 << 16 };
+enum { STD140_ALIGNMENT = 16, MAX_NUMBERS = 1 << 16, MAX_NUMBERS_IN_ALL = 1 << 20 };
 
 struct layout {
     VEC(struct amber_member) members;
@@ -87,5 +87,9 @@ void parse_struct(struct parser *parser)
                                                    .members = layout->members.items};
         parsed.alignments[std140] = layout->alignment;
     }
+    /* A short line can make a copy of the largest structure. */
+    parser->struct_numbers += layouts->members.count;
+    if (parser->struct_numbers > MAX_NUMBERS_IN_ALL)
+        scanner_fail(scanner, "the structures have over %d numbers in all", MAX_NUMBERS_IN_ALL);
     VEC_PUSH(parser->arena, &parser->structs, parsed);
 }
