@@ -225,5 +225,5 @@ gcnc_shader *aco_shader(const struct aco *aco, struct arena *arena, struct spirv
     memcpy(info.workgroup_size, ours->info.workgroup_size, sizeof info.workgroup_size);
     lay_out_sgprs(arena, &result, lay_out_bindings(arena, module, pipeline, &info), &info);
     return shader_new(arena, &ours->target, &info, GCNC_OUTPUT_CODE, words.items,
-                      words.count * sizeof *words.items);
+                      words.count * sizeof *words.items, (struct line_table){0});
 }

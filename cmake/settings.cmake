@@ -62,7 +62,7 @@ set(GCNC_EAGER_INLINING --param=max-inline-insns-auto=80 --param=max-inline-insn
 set(GCNC_COLD_FILES
   "parse|print|verify|check|syntax|text|lexer|asm_|assemble|decode|cache_key|serialize|options|"
   "transcendental|linear_algebra|code_object|kernel_|opencl|printf|link|library|groups|frame_|"
-  "_calls|irreducible|_note|elf|waterfall|_atomics|_shuffles|overlaps|rounding")
+  "_calls|irreducible|_note|elf|waterfall|_atomics|_shuffles|overlaps|rounding|origin|line_table|^lines|remarks|_limits")
 string(JOIN "" GCNC_COLD_FILES ${GCNC_COLD_FILES})
 
 # gcnc_component(NAME SOURCE...): the object library gcnc_NAME, which becomes part of libgcnc.

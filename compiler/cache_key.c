@@ -66,10 +66,15 @@ static void add_debug_options(struct sha256 *hash, const struct debug_options *d
 
 static void add_options(struct sha256 *hash, const gcnc_options *options)
 {
-    const uint32_t numbers[] = {options->level,         options->robustness,
-                                options->keep_calls,    options->output,
-                                options->subgroup_size, options->stage,
-                                options->kernel_maths,  options->specializations.count};
+    const uint32_t numbers[] = {options->level,
+                                options->robustness,
+                                options->keep_calls,
+                                options->output,
+                                options->subgroup_size,
+                                options->stage,
+                                options->kernel_maths,
+                                options->specializations.count,
+                                options->keeps_lines || options->debug.remarks};
 
     sha256_add(hash, numbers, sizeof numbers);
     VEC_EACH(const struct specialization, given, &options->specializations) {

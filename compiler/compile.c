@@ -58,6 +58,7 @@ static void set_up(struct compile *c, gcnc_context *context)
     c->input.graphics = &options->graphics;
     c->input.stage = c->input.stage ? c->input.stage : options->stage;
     c->input.specializations = options->specializations.items;
+    c->input.keeps_lines = options->keeps_lines || options->debug.remarks;
     c->input.kernel_maths = options->kernel_maths;
     c->input.libraries = options->libraries.items;
     c->input.library_count = options->libraries.count;
@@ -69,7 +70,8 @@ static void set_up(struct compile *c, gcnc_context *context)
                                    c->target.wave_size,
                                    .fold = !options->debug.no_fold,
                                    .keep_calls = options->keep_calls,
-                                   .halves = context->ir_halves};
+                                   .halves = context->ir_halves,
+                                   .remarks = options->debug.remarks ? &c->remarks : NULL};
     c->program =
         (struct mir_program){&context->arena,
                              &context->scratch,
@@ -117,12 +119,13 @@ static void read_dump(void *data)
         settle_abi(c);
         c->stage = HOLDS_IR;
     }
+    c->info.keeps_lines |= c->input.keeps_lines;
 }
 
 static gcnc_shader *shader_of(const struct compile *c)
 {
     return shader_new(c->module.arena, &c->target, &c->info, c->output_kind, c->output.chars.items,
-                      c->output.chars.count);
+                      c->output.chars.count, line_table_make(c->module.arena, &c->info));
 }
 
 static void compile(void *data)

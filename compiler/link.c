@@ -78,7 +78,7 @@ static void add_code(struct streamer *out, const gcnc_shader *kernel)
 }
 
 /* Takes what lies between the header and the note. Each kernel numbers its labels from 0, so those
- * of the second get the prefix "1_", and so on. No string of the user's is in that part. */
+ * of the second get the prefix "1_", and so on. The user's text there is all in comments. */
 static void add_assembly(const struct linking *link, struct text *out, size_t index)
 {
     const char *text = strstr(link->kernels[index]->output, KERNEL_TEXT_START);
@@ -89,9 +89,10 @@ static void add_assembly(const struct linking *link, struct text *out, size_t in
         text += strlen(KERNEL_TEXT_START);
     else
         text_putc(out, '\n');
-    for (; text < end; text++) {
+    for (bool in_comment = false; text < end; text++) {
         text_putc(out, *text);
-        if (index && strchr("\n -", *text) && strncmp(text + 1, ".L", 2) == 0) {
+        in_comment = *text == ';' || (in_comment && *text != '\n');
+        if (index && !in_comment && strchr("\n -", *text) && strncmp(text + 1, ".L", 2) == 0) {
             text_printf(out, ".L%zu_", index);
             text += 2;
         }

@@ -120,6 +120,12 @@ gcnc_status gcnc_options_set_keep_calls(gcnc_options *options, gcnc_keep_calls w
     return run(set_keep_calls, (struct call){options, .id = which});
 }
 
+gcnc_status gcnc_options_set_lines(gcnc_options *options, int keep)
+{
+    options->keeps_lines = keep;
+    return GCNC_OK;
+}
+
 static void set_kernel_maths(void *data)
 {
     struct call *call = data;
@@ -309,6 +315,7 @@ static const struct debug_switch {
     SWITCH("time-passes", FLAG, time_passes),
     SWITCH("debug-isel", FLAG, debug_isel),
     SWITCH("no-fold", FLAG, no_fold),
+    SWITCH("remarks", FLAG, remarks),
     SWITCH("max-sgprs", NUMBER, max_sgprs),
     SWITCH("max-vgprs", NUMBER, max_vgprs),
 #undef SWITCH
@@ -389,4 +396,11 @@ static void set_debug(void *data)
 gcnc_status gcnc_options_set_debug(gcnc_options *options, const char *name, const char *value)
 {
     return run(set_debug, (struct call){options, .text = {name ? name : "", value}});
+}
+
+void options_watch(gcnc_options *options, pass_watcher *watch, void *watcher)
+{
+    options->debug.watch = watch;
+    options->debug.watcher = watcher;
+    options->debug.any = true;
 }

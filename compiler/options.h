@@ -15,12 +15,20 @@ struct pass_name {
 
 typedef VEC(struct pass_name) pass_name_vec;
 
+struct compile;
+
+/* Sees a compile after each pass. For tools that are linked to the library's insides. */
+typedef void pass_watcher(void *watcher, struct compile *compile, struct pass_name pass);
+
 struct debug_options {
     pass_name_vec print_before, print_after, disabled, passes;
     struct pass_name stop_after, start_after;
     bool any;         /* whether any switch is set */
     bool only_passes; /* `passes` replaces the pipeline, even if it is empty */
     bool print_after_all, print_changed, print_graph, verify_each, time_passes, debug_isel, no_fold;
+    bool remarks;
+    pass_watcher *watch; /* or NULL */
+    void *watcher;
     uint32_t max_sgprs, max_vgprs;
 };
 
@@ -37,6 +45,7 @@ struct gcnc_options {
     uint32_t kernel_maths;
     gcnc_output output;
     uint32_t subgroup_size;
+    bool keeps_lines;
     struct layout *layout; /* or NULL */
     struct graphics_state graphics;
     gcnc_stage stage;
@@ -47,6 +56,8 @@ struct gcnc_options {
     void *log_user;
     struct debug_options debug;
 };
+
+void options_watch(gcnc_options *options, pass_watcher *watch, void *watcher);
 
 const gcnc_options *options_or_defaults(const gcnc_options *options);
 

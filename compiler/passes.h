@@ -21,6 +21,7 @@ struct compile {
     struct mir_program program;
     struct text output;
     gcnc_output output_kind;
+    remark_vec remarks;
 
     struct compile *fragment; /* of a vertex shader that is linked to one */
     struct link *link;        /* of that one, once its compile has begun */
@@ -68,6 +69,10 @@ void run_passes(struct compile *compile);
 
 /* Once it is known what is being compiled: a kernel takes the amdhsa ABI. */
 void settle_abi(struct compile *compile);
+
+/* remarks.c: the remarks that no single pass makes, before a pass; and all of them, at the end. */
+void remarks_before(struct compile *compile, const struct pass *pass);
+void remarks_log(struct compile *compile);
 
 void compile_log(const struct compile *compile, const struct text *text);
 

@@ -75,6 +75,8 @@ static void run_pass(struct compile *c, const struct pass *pass)
         run_on_mir(&c->program, pass);
     else
         pass->on_compile(c);
+    if (UNLIKELY(c->info.keeps_lines) && c->stage == HOLDS_MIR)
+        mir_fill_origins(&c->program);
     arena_reset(c->module.scratch);
 }
 
@@ -193,6 +195,8 @@ static void run_observed(struct observer *o, const struct pass *pass, struct pas
         struct text text = dump(c, c->module.scratch);
         log_dump(c, "before", name, &text);
     }
+    if (o->debug->remarks)
+        remarks_before(c, pass);
     uint64_t start = o->debug->time_passes ? now_nanoseconds() : 0;
     run_pass(c, pass);
     if (o->debug->time_passes) {
@@ -202,6 +206,8 @@ static void run_observed(struct observer *o, const struct pass *pass, struct pas
     dump_after(o, name);
     if (o->debug->verify_each)
         verify(c, pass);
+    if (o->debug->watch)
+        o->debug->watch(o->debug->watcher, c, name);
 }
 
 /* ---- The loops ---- */
@@ -261,6 +267,8 @@ void run_passes(struct compile *compile)
             if (is_due(compile, pass))
                 run_pass(compile, pass);
 
+    if (debug->remarks)
+        remarks_log(compile);
     if (debug->time_passes)
         log_timings(&o);
     if (compile->stage != HOLDS_OUTPUT) {

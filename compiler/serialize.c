@@ -1,5 +1,5 @@
 /* serialize.c: a shader as bytes, and back. docs/abi.md has the format: a header, the note that an
- * ELF object would hold, the output, and a hash of those three. */
+ * ELF object would hold, the output, the line table, and a hash of all those. */
 #include "compiler/context.h"
 #include "compiler/shader.h"
 #include "support/sha256.h"
@@ -14,7 +14,7 @@ struct header {
     char magic[sizeof MAGIC - 1];
     uint32_t version;
     uint32_t output_kind;
-    uint32_t note_bytes, output_bytes;
+    uint32_t note_bytes, output_bytes, line_bytes;
 };
 
 struct writing {
@@ -34,12 +34,17 @@ static void write_shader(void *data)
         while (note.chars.count % sizeof(uint32_t))
             text_putc(&note, '\0');
     }
-    struct header header = {"", FORMAT_VERSION, shader->output_kind, note.chars.count,
-                            (uint32_t)shader->output_bytes};
+    struct header header = {"",
+                            FORMAT_VERSION,
+                            shader->output_kind,
+                            note.chars.count,
+                            (uint32_t)shader->output_bytes,
+                            shader->lines.size};
     memcpy(header.magic, MAGIC, sizeof header.magic);
     text_append(out, &header, sizeof header);
     text_append(out, note.chars.items, note.chars.count);
     text_append(out, shader->output, shader->output_bytes);
+    text_append(out, shader->lines.bytes, shader->lines.size);
 
     uint8_t digest[SHA256_BYTES];
     sha256_of(out->chars.items, out->chars.count, digest);
@@ -84,7 +89,8 @@ static struct header read_header(const struct reading *reading)
 
     size_t hashed_bytes = reading->bytes - sizeof digest;
     require(reading,
-            (uint64_t)header.note_bytes + header.output_bytes + sizeof header == hashed_bytes,
+            (uint64_t)header.note_bytes + header.output_bytes + header.line_bytes + sizeof header ==
+                hashed_bytes,
             "its length is wrong");
     sha256_of(reading->data, hashed_bytes, digest);
     require(reading, memcmp(digest, reading->data + hashed_bytes, sizeof digest) == 0,
@@ -104,8 +110,11 @@ static void read_shader(void *data)
             header.output_kind != GCNC_OUTPUT_CODE ||
                 (uint64_t)note.info.code_bytes + note.info.data_bytes <= header.output_bytes,
             "its code is cut short");
+    const char *output = note_bytes + header.note_bytes;
+    struct line_table lines = {output + header.output_bytes, header.line_bytes};
+    require(reading, line_table_is_sound(lines), "its line table is damaged");
     reading->shader = shader_new(reading->arena, &note.target, &note.info, header.output_kind,
-                                 note_bytes + header.note_bytes, header.output_bytes);
+                                 output, header.output_bytes, lines);
 }
 
 gcnc_status gcnc_shader_deserialize(gcnc_context *context, const void *data, size_t bytes,

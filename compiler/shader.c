@@ -46,15 +46,15 @@ static void take_kernel(char **free_space, struct shader_info *info)
 
 gcnc_shader *shader_new(const struct arena *arena, const struct target *target,
                         const struct shader_info *info, gcnc_output output_kind, const void *output,
-                        size_t output_bytes)
+                        size_t output_bytes, struct line_table lines)
 {
     size_t name_bytes = strlen(info->entry_point);
     size_t binding_bytes = info->bindings.count * sizeof(gcnc_binding);
     size_t sgpr_bytes = info->user_sgprs.count * sizeof(gcnc_user_sgpr);
-    gcnc_shader *shader =
-        allocator_take(&arena->allocator, sizeof *shader + room_for(name_bytes) +
-                                              room_for(output_bytes) + room_for(binding_bytes) +
-                                              room_for(sgpr_bytes) + room_for_kernel(info));
+    gcnc_shader *shader = allocator_take(
+        &arena->allocator, sizeof *shader + room_for(name_bytes) + room_for(output_bytes) +
+                               room_for(binding_bytes) + room_for(sgpr_bytes) +
+                               room_for(lines.size) + room_for_kernel(info));
 
     if (!shader)
         diag_fail(arena->diag, GCNC_ERROR_OUT_OF_MEMORY, "out of memory");
@@ -63,6 +63,9 @@ gcnc_shader *shader_new(const struct arena *arena, const struct target *target,
         (gcnc_shader){arena->allocator, *target, *info, output_kind, .output_bytes = output_bytes};
     shader->register_count = shader_registers(target, info, shader->registers);
     shader->info.samplers.count = shader->info.attributes.count = 0;
+    shader->info.sources.count = shader->info.code_origins.count = 0;
+    shader->lines =
+        (struct line_table){take_copy(&free_space, lines.bytes, lines.size), lines.size};
     shader->output = take_copy(&free_space, output, output_bytes);
     shader->info.entry_point = take_copy(&free_space, info->entry_point, name_bytes);
     shader->info.bindings.items = take_copy(&free_space, info->bindings.items, binding_bytes);
@@ -128,9 +131,7 @@ uint64_t gcnc_shader_property(const gcnc_shader *shader, gcnc_property property)
     case GCNC_PROPERTY_SPILLED_VGPRS: return info->spilled_vgprs;
     case GCNC_PROPERTY_SCRATCH_BYTES: return info->scratch_bytes;
     case GCNC_PROPERTY_LDS_BYTES: return info->lds_bytes;
-    case GCNC_PROPERTY_WAVES_PER_SIMD:
-        return target_occupancy(&shader->target, info->sgprs, info->vgprs, info->lds_bytes,
-                                shader_workgroup_lanes(info));
+    case GCNC_PROPERTY_WAVES_PER_SIMD: return shader_occupancy(&shader->target, info);
     case GCNC_PROPERTY_WAVE_SIZE: return shader->target.wave_size;
     case GCNC_PROPERTY_WORKGROUP_SIZE_X:
     case GCNC_PROPERTY_WORKGROUP_SIZE_Y:
@@ -151,6 +152,20 @@ uint64_t gcnc_shader_property(const gcnc_shader *shader, gcnc_property property)
     case GCNC_PROPERTY_SCRATCH_BYTES_PER_WAVE:
         return shader_wave_scratch_bytes(&shader->target, info);
     case GCNC_PROPERTY_SAMPLE_SHADING: return (info->graphics.traits & GRAPHICS_PER_SAMPLE) != 0;
+    case GCNC_PROPERTY_EXCESS_VGPRS:
+    case GCNC_PROPERTY_EXCESS_SGPRS:
+    case GCNC_PROPERTY_EXCESS_LDS_BYTES:
+        return shader_excess(&shader->target, info, property - GCNC_PROPERTY_EXCESS_VGPRS);
+    case GCNC_PROPERTY_MAX_WAVES_PER_SIMD: return shader->target.processor->max_waves_per_simd;
+    case GCNC_PROPERTY_VALU:
+    case GCNC_PROPERTY_SALU:
+    case GCNC_PROPERTY_VMEM:
+    case GCNC_PROPERTY_SMEM:
+    case GCNC_PROPERTY_LDS_INSTRUCTIONS:
+    case GCNC_PROPERTY_EXPORTS:
+    case GCNC_PROPERTY_BRANCHES:
+    case GCNC_PROPERTY_WAITS:
+    case GCNC_PROPERTY_NOPS: return info->class_counts[property - GCNC_PROPERTY_VALU];
     }
     return 0;
 }

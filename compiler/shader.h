@@ -2,6 +2,7 @@
 #ifndef GCNC_COMPILER_SHADER_H
 #define GCNC_COMPILER_SHADER_H
 
+#include "compiler/line_table.h"
 #include "target/shader_info.h"
 
 /* One allocation: everything that it points to follows it. */
@@ -12,6 +13,7 @@ struct gcnc_shader {
     gcnc_output output_kind;
     const char *output;
     size_t output_bytes;
+    struct line_table lines;
     uint32_t register_count;
     gcnc_register registers[MAX_SHADER_REGISTERS];
 };
@@ -19,6 +21,6 @@ struct gcnc_shader {
 /* Copies its arguments into memory from the arena's allocator. */
 gcnc_shader *shader_new(const struct arena *arena, const struct target *target,
                         const struct shader_info *info, gcnc_output output_kind, const void *output,
-                        size_t output_bytes);
+                        size_t output_bytes, struct line_table lines);
 
 #endif

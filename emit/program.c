@@ -49,6 +49,33 @@ static void emit_inst(struct streamer *out, const struct labels *labels,
     }
 }
 
+static void comment_origin(struct streamer *out, const struct shader_info *info, origin_id place)
+{
+    struct text where = {.arena = out->arena};
+    const char *text = origin_text(&info->sources, place);
+
+    origin_describe(&where, &info->sources, place);
+    streamer_comment(out, "%s%s%s", text_string(&where), text ? ": " : "", text ? text : "");
+}
+
+/* Notes where the instruction is from, and shows that in assembly wherever it changes. */
+static void emit_with_origin(struct streamer *out, const struct labels *labels,
+                             struct shader_info *info, const struct mir_inst *inst,
+                             bool starts_block)
+{
+    struct code_origin here = {out->code.chars.count, inst->origin, inst->mark};
+    struct code_origin last =
+        info->code_origins.count ? VEC_LAST(&info->code_origins) : (struct code_origin){0};
+
+    if (here.origin != last.origin || here.mark != last.mark)
+        VEC_PUSH(out->arena, &info->code_origins, here);
+    if (streamer_is_text(out) && here.origin && (here.origin != last.origin || starts_block))
+        comment_origin(out, info, here.origin);
+    emit_inst(out, labels, inst);
+    if (here.mark)
+        streamer_remark(out, code_mark_names[here.mark]);
+}
+
 static bool is_branch_target(const struct mir_program *program, uint32_t index)
 {
     VEC_EACH(const uint32_t, pred, &mir_block_at(program, index)->wave.preds) {
@@ -87,6 +114,7 @@ static void emit_block(struct streamer *out, const struct labels *labels,
                        const struct mir_program *program, uint32_t index, bool verify)
 {
     const struct mir_block *block = mir_block_at(program, index);
+    struct shader_info *info = (program->entry ? program->entry : program)->info;
 
     if (is_branch_target(program, index) || (!index && program->entry))
         streamer_label(out, labels->first_block + index);
@@ -95,7 +123,10 @@ static void emit_block(struct streamer *out, const struct labels *labels,
     VEC_EACH(const struct mir_inst, inst, &block->insts) {
         if (verify)
             mir_verify_inst(&(struct mir_place){program, index, inst});
-        emit_inst(out, labels, inst);
+        if (UNLIKELY(info->keeps_lines))
+            emit_with_origin(out, labels, info, inst, inst == block->insts.items);
+        else
+            emit_inst(out, labels, inst);
     }
 }
 
@@ -131,7 +162,9 @@ static void count_resources(const struct mir_program *program, const struct stre
     }
     info->sgprs = usage.sgprs + target_extra_sgprs(program->target, usage.vcc);
     info->vgprs = usage.vgprs;
-    info->instructions = out->instructions;
+    info->instructions = 0;
+    for (enum inst_class class_ = 0; class_ < CLASS_COUNT; class_++)
+        info->instructions += info->class_counts[class_] = out->class_counts[class_];
     info->code_bytes = out->instruction_bytes;
 }
 
@@ -144,9 +177,7 @@ static void comment_resources(struct streamer *out, const struct shader_info *in
                      info->spilled_vgprs);
     streamer_comment(out, "memory:    %u bytes of LDS, %u of scratch for each lane",
                      info->lds_bytes, info->scratch_bytes);
-    streamer_comment(out, "occupancy: %u waves per SIMD",
-                     target_occupancy(&out->target, info->sgprs, info->vgprs, info->lds_bytes,
-                                      shader_workgroup_lanes(info)));
+    streamer_comment(out, "occupancy: %u waves per SIMD", shader_occupancy(&out->target, info));
 }
 
 static bool takes_data_address(const struct mir_program *program)

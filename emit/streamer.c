@@ -55,10 +55,18 @@ void streamer_comment(struct streamer *out, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    for (char *c = line; *c; c++)
-        if (*c < ' ' || *c > '~')
-            *c = '?';
-    text_printf(&out->assembly, "\t; %s\n", line);
+    text_puts(&out->assembly, "\t; ");
+    text_put_line(&out->assembly, line);
+    text_putc(&out->assembly, '\n');
+}
+
+void streamer_remark(struct streamer *out, const char *remark)
+{
+    if (!streamer_is_text(out))
+        return;
+    out->assembly.chars.count--;
+    print_remark(out, remark);
+    text_putc(&out->assembly, '\n');
 }
 
 /* ---- Labels and symbols ---- */
@@ -163,7 +171,7 @@ static inline void put_inst(struct streamer *out, const struct isa_inst *inst, c
     VEC_RESERVE(out->arena, &out->code.chars, sizeof words);
     memcpy(out->code.chars.items + out->code.chars.count, words, sizeof words);
     out->code.chars.count += bytes;
-    out->instructions++;
+    out->class_counts[isa_class_of(inst->op)]++;
     out->instruction_bytes += bytes;
     if (UNLIKELY(streamer_is_text(out)))
         print_inst(out, inst, label, bytes);

@@ -47,7 +47,7 @@ struct streamer {
     struct text_place place;
 
     /* So far; data and padding do not count. */
-    uint32_t instructions;
+    uint32_t class_counts[CLASS_COUNT];
     uint32_t instruction_bytes;
 
     struct text code, note, assembly;
@@ -121,5 +121,8 @@ static inline bool streamer_is_text(const struct streamer *out)
 
 /* A line of comment, which only assembly shows. No text in it can end the comment. */
 void streamer_comment(struct streamer *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A comment of our own words, at the end of the last line. */
+void streamer_remark(struct streamer *out, const char *remark);
 
 #endif

@@ -63,7 +63,8 @@ static ir_ref access_flag(struct reader *r, uint32_t flag, ir_ref stored)
 
 static uint32_t new_flag(struct reader *r)
 {
-    VEC_PUSH(r->module->arena, &r->module->slots, (struct ir_slot){DWORD_BYTES, DWORD_BYTES, true});
+    VEC_PUSH(r->module->arena, &r->module->slots,
+             (struct ir_slot){DWORD_BYTES, DWORD_BYTES, .is_global = true});
     access_flag(r, r->module->slots.count, r->zero);
     return r->module->slots.count;
 }

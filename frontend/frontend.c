@@ -23,6 +23,8 @@ void frontend_translate(struct ir_module *module, const struct frontend_input *i
 
     reader.root = &reader;
     spv_index_module(&reader);
+    if (input->keeps_lines)
+        spv_read_lines(&reader);
     spv_select_entry_point(&reader);
     spv_read_declarations(&reader);
     spv_read_execution_modes(&reader);

@@ -34,7 +34,8 @@ struct frontend_input {
     uint32_t library_count;
     uint32_t kernel_maths;
     struct frontend_target target;
-    bool keeps_debug_printf; /* else it is dropped, as all other debug information is */
+    bool keeps_debug_printf; /* else it is dropped */
+    bool keeps_lines;
 
     gcnc_stage stage;
     const struct graphics_state *graphics; /* or NULL */

@@ -112,6 +112,8 @@ void spv_unreachable(struct reader *r)
 static void translate_instruction(struct reader *r, uint32_t word)
 {
     seek(r, word);
+    if (UNLIKELY(r->origins))
+        r->b->origin = r->origins[word];
     const struct opcode *row = r->inst.row;
     if (row->role < ROLE_PURE) {
         if (row->role == ROLE_UNKNOWN)

@@ -321,8 +321,6 @@ static void translate_glsl(struct reader *r)
         UNSUPPORTED(r, "unsupported GLSL.std.450 instruction %u", number);
 }
 
-enum instruction_set { SET_UNKNOWN, SET_GLSL, SET_OPENCL, SET_DEBUG_PRINTF, SET_DEBUG };
-
 void spv_import_set(struct reader *r)
 {
     static const char non_semantic[] = "NonSemantic.";
@@ -334,6 +332,8 @@ void spv_import_set(struct reader *r)
         r->inst.result->instruction_set = SET_OPENCL;
     else if (!strcmp(name, "NonSemantic.DebugPrintf") && r->input->keeps_debug_printf)
         r->inst.result->instruction_set = SET_DEBUG_PRINTF;
+    else if (!strcmp(name, "NonSemantic.Shader.DebugInfo.100"))
+        r->inst.result->instruction_set = SET_SHADER_DEBUG;
     else if (!strncmp(name, non_semantic, sizeof non_semantic - 1) || !strcmp(name, "DebugInfo") ||
              !strcmp(name, "OpenCL.DebugInfo.100"))
         r->inst.result->instruction_set = SET_DEBUG;
@@ -349,7 +349,7 @@ void spv_extended_instruction(struct reader *r)
         spv_opencl_instruction(r);
     else if (set->instruction_set == SET_DEBUG_PRINTF && !r->is_kernel)
         spv_printf(r);
-    else if (set->instruction_set != SET_DEBUG)
+    else if (set->instruction_set < SET_DEBUG)
         UNSUPPORTED(r, "unsupported instruction set %s",
                     spv_quote(r, (const char *)&r->words[set->word + 1 + RESULT_ID]));
 }

@@ -28,7 +28,8 @@ struct pointer spv_new_slot(struct reader *r, const struct type *type, uint32_t 
     CHECK_LIMIT(r, type->bytes <= MAX_PRIVATE_BYTES, "a private variable takes over %d bytes",
                 MAX_PRIVATE_BYTES);
     struct ir_slot slot = {.bytes = align_up(max_u32(type->bytes, 1), DWORD_BYTES),
-                           .align_bytes = max_u32(align_bytes, DWORD_BYTES)};
+                           .align_bytes = max_u32(align_bytes, DWORD_BYTES),
+                           .name = spv_result_name(r)};
     struct pointer pointer = spv_kernel_pointer(r, SpvStorageClassFunction, type);
 
     pointer.align_log2 = useful_alignment(slot.align_bytes);

@@ -109,6 +109,15 @@ struct function {
     u32_vec callees; /* the same indices, one for each call */
 };
 
+enum instruction_set {
+    SET_UNKNOWN,
+    SET_GLSL,
+    SET_OPENCL,
+    SET_DEBUG_PRINTF,
+    SET_DEBUG, /* those from here on make no code */
+    SET_SHADER_DEBUG,
+};
+
 struct definition {
     uint32_t word; /* 0 if the id is only mentioned */
     uint16_t opcode;
@@ -169,6 +178,10 @@ struct reader {
     VEC(struct block) blocks;
     uint32_t first_function_word, entry_point_word;
     uint32_t workgroup_size_id;
+
+    /* Where lines are kept. */
+    origin_id *origins; /* by the word of an instruction; else NULL */
+    struct map names;   /* an id to the word of its OpName */
 
     /* Linking. */
     struct reader *root; /* that of the module being compiled, which has the queue */
@@ -278,6 +291,9 @@ static inline void expect_operands(struct reader *r, uint32_t count)
 }
 
 const char *spv_string(struct reader *r, uint32_t index);
+
+/* The source's name for the result in hand, in the module's arena. NULL unless lines are kept. */
+const char *spv_result_name(const struct reader *r);
 
 /* The record of an id that need not be defined yet. */
 struct definition *spv_mention(struct reader *r, uint32_t id);
@@ -416,6 +432,7 @@ uint64_t spv_specialize(struct reader *r, uint32_t spec_id, const struct type *t
 struct reader spv_new_reader(struct ir_module *module, const struct frontend_input *input);
 void spv_index_module(struct reader *r);
 void spv_refuse_other_stages(struct reader *r); /* if the module has no entry point but such */
+void spv_read_lines(struct reader *r);
 void spv_select_entry_point(struct reader *r);
 void spv_read_declarations(struct reader *r);
 void spv_read_execution_modes(struct reader *r);

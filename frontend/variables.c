@@ -92,9 +92,9 @@ static struct pointer place_in_slot(struct reader *r, const struct type *type)
 {
     CHECK_LIMIT(r, type->bytes <= MAX_PRIVATE_BYTES, "a private variable takes over %d bytes",
                 MAX_PRIVATE_BYTES);
-    struct ir_slot slot = {align_up(max_u32(type->bytes, 1), DWORD_BYTES),
-                           max_u32(type->align_bytes, DWORD_BYTES),
-                           .is_global = r->inst.type->storage == SpvStorageClassPrivate};
+    struct ir_slot slot = {
+        align_up(max_u32(type->bytes, 1), DWORD_BYTES), max_u32(type->align_bytes, DWORD_BYTES),
+        .is_global = r->inst.type->storage == SpvStorageClassPrivate, .name = spv_result_name(r)};
     struct pointer pointer = spv_memory_pointer(r, r->inst.type->storage, type);
     pointer.align_log2 = lowest_bit(slot.align_bytes);
     pointer.home = r->module->slots.count;

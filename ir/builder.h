@@ -62,6 +62,7 @@ struct ir_builder {
     bool forwarded;      /* whether some phi has been replaced after it was handed out */
     bool continued;      /* whether the label just begun continued the previous block */
     uint8_t fold_depth;
+    origin_id origin; /* the caller's: that of whatever is built */
 
     VEC(struct ir_bounds) bounds; /* of each instruction; `count` is not kept up */
     uint32_t scope;               /* the deepest block whose values the next may see */

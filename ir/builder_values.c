@@ -37,6 +37,7 @@ static inline ir_ref append(struct ir_builder *b, uint64_t head, ir_ref x, ir_re
 
     struct ir_inst *added = write_record(&function->insts.items[ref], head, x, y, z, imm);
     added->block = block;
+    added->origin = b->origin;
     function->insts.count++;
     ir_note_op(function, (uint8_t)head);
     b->bounds.items[ref] = ir_bounds_of(b->module, function, added, b->bounds.items);

@@ -73,3 +73,9 @@ bool ir_has_loops(const struct ir_function *function)
             return true;
     return false;
 }
+
+void ir_remark(const struct ir_module *module, enum remark_kind kind, origin_id place,
+               struct text *message)
+{
+    VEC_PUSH(module->arena, module->remarks, (struct remark){place, kind, text_string(message)});
+}

@@ -171,10 +171,11 @@ struct ir_inst {
         } bits; /* of a constant, zero-extended */
     };
     uint32_t imm;
-    uint32_t block; /* 0 for constants and undef, which every block sees */
+    uint32_t block;   /* 0 for constants and undef, which every block sees */
+    origin_id origin; /* means nothing unless the instruction is ordered */
 };
 
-enum ir_loop_hint { IR_LOOP_PLAIN, IR_LOOP_UNROLL, IR_LOOP_DONT_UNROLL };
+enum ir_loop_hint { IR_LOOP_PLAIN, IR_LOOP_UNROLL, IR_LOOP_DONT_UNROLL, IR_LOOP_WATERFALL };
 
 enum { IR_NO_LOOP = 0 }; /* the first block is never a loop's header */
 
@@ -229,7 +230,8 @@ enum ir_form {
 struct ir_slot {
     uint32_t bytes;
     uint32_t align_bytes;
-    bool is_global; /* several functions may name it, and it outlasts their calls */
+    bool is_global;   /* several functions may name it, and it outlasts their calls */
+    const char *name; /* the source's, for remarks; or NULL */
 };
 
 struct ir_module {
@@ -249,6 +251,7 @@ struct ir_module {
     /* Two arenas for functions, or NULL to use `arena`. A rewrite of the only function empties the
      * one that it is not in, and writes there. */
     struct arena *halves;
+    remark_vec *remarks; /* NULL unless they are wanted */
 };
 
 /* Limits. docs/limits.md lists them. */
@@ -424,6 +427,10 @@ static inline bool ir_encloses(const struct ir_function *function, uint32_t ance
 
 /* Where `pred` stands among a block's predecessors, and so among the operands of its phis. */
 uint32_t ir_pred_index(const struct ir_block *block, uint32_t pred);
+
+/* The message must be in the module's arena. */
+void ir_remark(const struct ir_module *module, enum remark_kind kind, origin_id place,
+               struct text *message);
 
 bool ir_has_loops(const struct ir_function *function);
 

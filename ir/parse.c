@@ -380,6 +380,8 @@ static void parse_inst(struct parser *p)
             accept(p, "align") ? lowest_bit(parse_power_of_two(p)) : DEFAULT_ALIGN_LOG2;
     inst.flags = FLAGS(p, ir_flag_names);
     inst.divergent = accept_divergence_mark(p, "divergent");
+    if (inst.op != IR_PHI)
+        inst.origin = origin_parse(&p->lexer, &p->module->info->sources);
     lexer_end_line(&p->lexer);
 
     ir_ref ref = append(p, &inst);
@@ -555,6 +557,7 @@ static void parse_slot(struct parser *p)
     expect(p, "align");
     slot.align_bytes = parse_power_of_two(p);
     slot.is_global = accept(p, "global");
+    slot.name = p->lexer.token.kind == TOKEN_STRING ? lexer_string(&p->lexer) : NULL;
     lexer_end_line(&p->lexer);
     VEC_PUSH(p->module->arena, &p->module->slots, slot);
 }

@@ -227,6 +227,8 @@ static void print_inst(const struct printer *p, ir_ref ref)
     print_flags(p->out, ir_flag_names, COUNT_OF(ir_flag_names), inst->flags);
     if (p->module->form & IR_FORM_DIVERGENCE && inst->divergent)
         text_puts(p->out, " divergent");
+    if (ir_is_ordered(inst))
+        origin_print(p->out, inst->origin);
 }
 
 void ir_print_inst(struct text *out, const struct ir_module *module,
@@ -319,6 +321,17 @@ static void print_function(struct text *out, const struct ir_module *module, uin
     }
 }
 
+static void print_slot(struct text *out, const struct ir_slot *slot, uint32_t index)
+{
+    text_printf(out, "slot #%u bytes %u align %u%s", index, slot->bytes, slot->align_bytes,
+                slot->is_global ? " global" : "");
+    if (slot->name) {
+        text_putc(out, ' ');
+        text_quote(out, slot->name);
+    }
+    text_putc(out, '\n');
+}
+
 void ir_print(struct text *out, const struct ir_module *module)
 {
     text_printf(out, "%s %d\n", IR_TEXT_MAGIC, IR_TEXT_VERSION);
@@ -329,9 +342,7 @@ void ir_print(struct text *out, const struct ir_module *module)
     }
     shader_info_print(out, module->info);
     for (uint32_t i = 0; i < module->slots.count; i++)
-        text_printf(out, "slot #%u bytes %u align %u%s\n", i, module->slots.items[i].bytes,
-                    module->slots.items[i].align_bytes,
-                    module->slots.items[i].is_global ? " global" : "");
+        print_slot(out, &module->slots.items[i], i);
     shader_data_print(out, module->data.items, module->data.count);
     for (uint32_t i = 0; i < module->functions.count; i++)
         print_function(out, module, i);

@@ -82,11 +82,19 @@ static ALWAYS_INLINE ir_ref rewritten_or_none(struct ir_rewrite *r, ir_ref old)
     return old ? ir_rewritten(r, old) : 0;
 }
 
+/* What has no origin, as in a library's function, keeps that of the code before it. */
+static inline void take_origin(const struct ir_rewrite *r, const struct ir_inst *from)
+{
+    if (UNLIKELY(from->origin))
+        r->b->origin = from->origin;
+}
+
 static ir_ref rewrite_inst(struct ir_rewrite *r, ir_ref old, struct ir_inst *from)
 {
     bool has_list = ir_has_list(from), visits = r->wanted ? r->wanted[old] : r->visit != NULL;
     ir_ref x = 0, y = 0, z = 0;
 
+    take_origin(r, from);
     if (UNLIKELY(has_list)) {
         r->list.count = 0;
         rewrite_list(r, from, &r->list);
@@ -166,6 +174,7 @@ void ir_rewrite_terminator(struct ir_rewrite *r, uint32_t block)
 
     if (!r->b->reachable)
         return;
+    take_origin(r, last);
     switch (last->op) {
     case IR_JUMP:
         ir_jump(r->b, edge_between(r, block, ir_block_at(r->from, block)->succ[0]));

@@ -61,7 +61,7 @@ const char *const ir_export_target_names[] = {EIGHT("mrt"),
                                               "param30",
                                               "param31"};
 const char *const ir_bank_names[] = {NULL, "sgpr", "vgpr", "mask", "scc"};
-const char *const ir_loop_hint_names[] = {NULL, "unroll", "dont_unroll"};
+const char *const ir_loop_hint_names[] = {NULL, "unroll", "dont_unroll", "waterfall"};
 const char *const ir_flag_names[] = {"exact",       "invariant",  "coherent", "volatile",
                                      "nontemporal", "nonuniform", "restrict", "interior"};
 const char *const ir_fence_names[] = {"acquire", "release",   "shared",

@@ -16,7 +16,7 @@ extern const char *const ir_stage_value_names[IR_STAGE_VALUE_COUNT];
 extern const char *const ir_export_format_names[EXPORT_FORMAT_COUNT];
 extern const char *const ir_export_target_names[EXPORT_TARGET_COUNT];
 extern const char *const ir_bank_names[IR_BANK_SCC + 1];
-extern const char *const ir_loop_hint_names[IR_LOOP_DONT_UNROLL + 1];
+extern const char *const ir_loop_hint_names[IR_LOOP_WATERFALL + 1];
 extern const char *const ir_flag_names[8];
 extern const char *const ir_fence_names[6];
 extern const char *const ir_form_names[7];

@@ -170,7 +170,9 @@ static void emit_test(struct selector *s, const struct ir_inst *branch)
     if (inst_at(s, condition)->bank != IR_BANK_MASK) {
         set_scc(s, condition);
     } else if (branch->divergent) {
-        EMIT(s, P_BRANCH_LANES, 0, operand_of(s, condition));
+        bool is_waterfall = ir_block_at(s->function, branch->block)->loop_hint == IR_LOOP_WATERFALL;
+        EMIT(s, P_BRANCH_LANES, 0, operand_of(s, condition))->mark =
+            is_waterfall ? MARK_WATERFALL : MARK_DIVERGENT;
         return;
     } else if (is_clean_mask(s, condition, branch->block)) {
         EMIT(s, P_BRANCH_VCC, 0, operand_of(s, condition));
@@ -212,6 +214,7 @@ static void emit_terminator(struct selector *s, const struct layout *layouts, ui
 {
     const struct ir_block *block = ir_block_at(s->function, index);
 
+    s->origin = ir_terminator(s->function, index)->origin;
     if (block->succ_count == 2) {
         emit_branch(s, layouts, index);
     } else if (block->succ_count == 1) {
@@ -270,6 +273,7 @@ static void emit_value(struct selector *s, ir_ref ref)
 {
     struct ir_inst *inst = inst_at(s, ref);
 
+    s->origin = inst->origin;
     if (s->nodes[ref].match)
         emit_match(s, ref);
     else if (ir_has_trait(inst, IR_TRAIT_MEMORY))
@@ -288,6 +292,7 @@ static void emit_blocks(struct selector *s, const struct layout *layouts,
             index ? mir_block_at(s->program, layouts[block->parent].block)->loop_depth : 0;
 
         begin_block(s, layouts[index].block, depth + (block->loop_end != 0), 0);
+        s->origin = 0;
         if (index == 0)
             emit_start(s);
         VEC_EACH(ir_ref, phi, &block->phis)

@@ -21,8 +21,11 @@ struct mir_inst *begin_inst(struct selector *s, unsigned op, uint32_t def_count,
         ARENA_NEW(s->program->arena, struct mir_operand, def_count + use_count);
     struct mir_inst *inst = add_inst(s, op);
 
-    *inst = (struct mir_inst){
-        .op = (uint16_t)op, .def_count = def_count, .use_count = use_count, .operands = operands};
+    *inst = (struct mir_inst){.op = (uint16_t)op,
+                              .def_count = def_count,
+                              .use_count = use_count,
+                              .operands = operands,
+                              .origin = s->origin};
     return inst;
 }
 
@@ -31,6 +34,7 @@ struct mir_inst *emit_inst(struct selector *s, struct mir_inst inst)
     struct mir_inst *added = add_inst(s, inst.op);
 
     *added = inst;
+    added->origin = inst.origin ? inst.origin : s->origin;
     return added;
 }
 

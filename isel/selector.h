@@ -70,6 +70,7 @@ struct selector {
 
     /* Where code is being written. */
     mir_inst_vec *code;
+    origin_id origin;
     ir_ref in_scc;    /* the condition that scc is known to hold, or 0 */
     uint32_t written; /* instructions so far, in all blocks */
     uint32_t block_start;

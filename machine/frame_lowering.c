@@ -88,6 +88,11 @@ static void add_entry_prologue(struct frame *f)
                           mir_constant(scratch_word3(program->target), 1)));
 }
 
+static void mark_spill(struct frame *f, enum mir_pseudo op)
+{
+    VEC_LAST(&f->code).mark = op == P_SPILL ? MARK_SPILL : MARK_RELOAD;
+}
+
 void frame_move_sgpr(struct frame *f, enum mir_pseudo op, unsigned reg, uint32_t slot)
 {
     struct mir_program *program = f->program;
@@ -101,6 +106,7 @@ void frame_move_sgpr(struct frame *f, enum mir_pseudo op, unsigned reg, uint32_t
         frame_add(f, MIR_INST(program, V_WRITELANE_B32, 1, lanes, mir_reg(reg, 1), lane, old));
     else
         frame_add(f, MIR_INST(program, V_READLANE_B32, 1, mir_reg(reg, 1), lanes, lane));
+    mark_spill(f, op);
 }
 
 /* Past the immediate's range, soffset takes the rest. It counts the bytes of all lanes. */
@@ -120,6 +126,7 @@ void frame_move_vgpr(struct frame *f, enum mir_pseudo op, unsigned reg, uint32_t
             ? MIR_INST(program, BUFFER_STORE_DWORD, 0, none, f->descriptor, soffset, value)
             : MIR_INST(program, BUFFER_LOAD_DWORD, 1, value, none, f->descriptor, soffset, none);
     frame_add(f, access)->mods.offset = (int32_t)(offset_bytes & MAX_IMM);
+    mark_spill(f, op);
 }
 
 static void lower_spill(struct frame *f, const struct mir_inst *inst)
@@ -157,6 +164,7 @@ static void lower_function(struct frame *f)
         f->code = (mir_inst_vec){0};
         VEC_RESERVE(f->program->arena, &f->code, block->insts.count);
         VEC_EACH(struct mir_inst, inst, &block->insts) {
+            uint32_t first = f->code.count;
             f->flags = inst->flags;
             switch (inst->op) {
             case P_SPILL:
@@ -165,6 +173,8 @@ static void lower_function(struct frame *f)
             case P_RETURN: frame_lower_return(f, inst); break;
             default: keep_inst(f, inst);
             }
+            while (first < f->code.count)
+                f->code.items[first++].origin = inst->origin;
         }
         block->insts = f->code;
     }

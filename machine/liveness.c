@@ -281,6 +281,23 @@ struct pressure mir_peak_pressure(struct mir_program *program)
     return peak;
 }
 
+origin_id mir_origin_of_peak(struct mir_program *program, enum mir_bank bank)
+{
+    const struct mir_liveness *live = mir_liveness_of(program);
+    uint32_t peak = 0;
+    origin_id place = 0;
+
+    for (uint32_t index = 0; index < program->blocks.count; index++) {
+        const mir_inst_vec *insts = &mir_block_at(program, index)->insts;
+        for (uint32_t i = 0; i < insts->count; i++) {
+            uint32_t here = live->blocks[index].during[i].of[bank];
+            place = here > peak ? insts->items[i].origin : place;
+            peak = max_u32(peak, here);
+        }
+    }
+    return place;
+}
+
 static struct pressure registers_for(const struct mir_program *program, uint32_t waves)
 {
     const struct target *target = program->target;

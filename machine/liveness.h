@@ -46,6 +46,9 @@ void mir_measure_block(struct mir_program *program, uint32_t index);
 
 struct pressure mir_peak_pressure(struct mir_program *program);
 
+/* The origin of the first instruction at which a bank has its peak. */
+origin_id mir_origin_of_peak(struct mir_program *program, enum mir_bank bank);
+
 /* The registers that the program may use and keep the occupancy that its peak allows. */
 struct pressure mir_register_budget(struct mir_program *program);
 

@@ -377,16 +377,17 @@ static void lower_scalar_branch(struct lowering *l, uint32_t index, const struct
     mir_uses(branch)->reg = ISA_REG_VCC;
 }
 
-/* Saves exec, and leaves in it the lanes whose bit in `condition` is `bit`. */
+/* Saves exec, and leaves in it the lanes whose bit in the branch's condition is `bit`. */
 static void keep_lanes(struct lowering *l, struct mir_block *block, struct mir_operand saved,
-                       struct mir_operand condition, bool bit)
+                       const struct mir_inst *branch, bool bit)
 {
     struct mir_program *program = l->program;
     struct mir_operand exec = mir_exec(program);
     bool at_once = !bit && isa_has(program->target, S_ANDN1_SAVEEXEC_B64);
     enum isa_op op = at_once ? MASK_OP(program, ANDN1_SAVEEXEC) : MASK_OP(program, AND_SAVEEXEC);
 
-    append(l, block, MIR_INST(program, op, 1, saved, condition), MIR_TAIL);
+    append(l, block, MIR_INST(program, op, 1, saved, mir_uses(branch)[0]), MIR_TAIL);
+    VEC_LAST(&block->insts).mark = branch->mark;
     if (!bit && !at_once)
         append(l, block, MIR_INST(program, MASK_OP(program, ANDN2), 1, exec, saved, exec),
                MIR_TAIL);
@@ -404,7 +405,7 @@ static void lower_terminator(struct lowering *l, uint32_t index, const struct mi
     node->saved = saved.value;
     if (last->op == P_BRANCH_LANES) {
         node->condition = mir_uses(last)[0];
-        keep_lanes(l, block, saved, node->condition, block->lane.succ[0] == index + 1);
+        keep_lanes(l, block, saved, last, block->lane.succ[0] == index + 1);
         if (skips)
             append_branch(l, block, S_CBRANCH_EXECZ, far_target(l, index));
         return;
@@ -466,8 +467,13 @@ void pass_lower_exec(struct mir_program *program)
     for (uint32_t index = 0; index < count; index++)
         if (l.nodes[index].resume != RESUME_NEVER)
             prepare_to_resume(&l, index);
-    for (uint32_t index = 0; index < count; index++)
+    for (uint32_t index = 0; index < count; index++) {
+        const mir_inst_vec *insts = &block_at(&l, index)->insts;
+        uint32_t first = insts->count;
         lower_terminator(&l, index, &terminators[index], skips[index]);
+        while (UNLIKELY(program->info->keeps_lines) && first < insts->count)
+            insts->items[first++].origin = terminators[index].origin;
+    }
     write_blocks(&l, new_count);
     mir_link_wave_edges(program);
     program->form = MIR_FORM_EXEC;

@@ -112,6 +112,8 @@ struct mir_inst {
     uint32_t use_count : 22;
     struct mir_operand *operands;
     struct isa_mods mods;
+    origin_id origin;
+    uint32_t mark; /* enum code_mark. It only informs people */
 };
 
 typedef VEC(struct mir_inst) mir_inst_vec;
@@ -323,6 +325,9 @@ unsigned mir_implicit(const struct mir_inst *inst);
 
 /* The hardware's form of a real instruction whose operands have their registers. */
 struct isa_inst mir_to_isa(const struct mir_inst *inst);
+
+/* Gives each instruction that has no origin that of a neighbour, in all functions. */
+void mir_fill_origins(struct mir_program *entry);
 
 /* ---- Blocks ---- */
 

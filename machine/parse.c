@@ -335,6 +335,17 @@ static void parse_modifier(struct lexer *lexer, struct mir_inst *inst)
                                               "a modifier of this instruction");
 }
 
+static bool accept_provenance(struct lexer *lexer, const struct mir_program *program,
+                              struct mir_inst *inst)
+{
+    int mark = lexer_accept_name(lexer, code_mark_names, MARK_COUNT);
+    origin_id place = origin_parse(lexer, &program->info->sources);
+
+    inst->mark = mark < 0 ? inst->mark : (uint32_t)mark;
+    inst->origin = place ? place : inst->origin;
+    return mark >= 0 || place;
+}
+
 static struct mir_inst parse_inst(struct parser *parser)
 {
     struct mir_program *program = parser->program;
@@ -359,7 +370,8 @@ static struct mir_inst parse_inst(struct parser *parser)
     else if (inst.op == S_WAITCNT)
         inst.mods.offset = parse_wait(lexer, program->target);
     while (!lexer_at_line_end(lexer))
-        parse_modifier(lexer, &inst);
+        if (!accept_provenance(lexer, program, &inst))
+            parse_modifier(lexer, &inst);
     lexer_end_line(lexer);
     return inst;
 }

@@ -168,6 +168,9 @@ void mir_print_inst(struct text *out, const struct mir_program *program,
             text_printf(out, " %s:%u", field->name, mir_get_field(inst, field));
     print_flags(out, mir_mod_names, inst->mods.flags);
     print_flags(out, mir_flag_names, inst->flags);
+    if (inst->mark && program->info->keeps_lines)
+        text_printf(out, " %s", code_mark_names[inst->mark]);
+    origin_print(out, inst->origin);
 }
 
 /* ---- Programs ---- */

@@ -1,6 +1,7 @@
 gcnc_component(passes
   combine_atomics.c
   dce.c
+  divergence_remarks.c
   expand_atomics.c
   fix_irreducible.c
   fold.c

@@ -123,6 +123,7 @@ static void select_phis(struct ir_rewrite *r, uint32_t branch, const struct ir_b
     /* The side that comes first is the first predecessor, unless the branch itself is. */
     uint32_t if_true = (from->succ[0] == branch + 1) == (join->preds.items[0] == branch);
 
+    r->b->origin = ir_terminator(r->from, branch)->origin;
     VEC_EACH(ir_ref, phi, &join->phis) {
         const ir_ref *values = ir_args(r->from, ir_at(r->from, *phi)).items;
         ir_ref chosen = ir_rewritten(r, values[if_true]);

@@ -76,7 +76,7 @@ static struct ir_inst shape_of(const struct hoisting *h, ir_ref ref)
 
     for (unsigned i = 0; shape.op != IR_PACK && i < ir_ops[shape.op].arg_count; i++)
         shape.arg[i] = first_equal(h, shape.arg[i]);
-    shape.block = 0;
+    shape.block = shape.origin = 0;
     return shape;
 }
 

@@ -43,4 +43,7 @@ ir_pass pass_pair_halves;
 ir_pass pass_waterfall;
 ir_pass pass_regbank;
 
+/* Adds a remark for each divergent branch of the current function. */
+void explain_divergence(struct ir_module *module);
+
 #endif

@@ -19,6 +19,7 @@ struct array {
     uint32_t indexed_accesses;
     uint32_t selects;
     bool only_dwords, escapes;
+    origin_id origin;     /* of its first indexed access */
     uint32_t lds_address; /* plus one; 0 unless it goes there */
 };
 
@@ -37,7 +38,8 @@ static void note_access(struct promotion *p, const struct ir_inst *access, struc
         return;
     if (!p->bounds)
         p->bounds = ir_find_bounds(p->module, function);
-    array->indexed_accesses++;
+    if (!array->indexed_accesses++)
+        array->origin = access->origin;
     array->selects =
         min_u32(array->selects + reach_of(p->module, access, p->bounds).count, INT32_MAX);
 }
@@ -65,23 +67,43 @@ static void survey(struct promotion *p)
 
 /* ---- LDS ---- */
 
-static bool claim_lds(struct promotion *p, const struct target *target, uint32_t slot)
+static uint64_t end_in_lds(const struct promotion *p, uint32_t slot)
 {
-    struct shader_info *info = p->module->info;
-    uint32_t lanes = shader_workgroup_lanes(info), address = align_up(info->lds_bytes, 4);
-    uint64_t end = address + (uint64_t)align_up(p->module->slots.items[slot].bytes, 4) * lanes;
+    return align_up(p->module->info->lds_bytes, 4) +
+           (uint64_t)align_up(p->module->slots.items[slot].bytes, 4) *
+               shader_workgroup_lanes(p->module->info);
+}
+
+/* What keeps an array out of LDS, or NULL. */
+static const char *obstacle_to_lds(const struct promotion *p, const struct target *target,
+                                   uint32_t slot)
+{
+    const struct shader_info *info = p->module->info;
+    uint32_t lanes = shader_workgroup_lanes(info);
+    uint64_t end = end_in_lds(p, slot);
 
     if (info->stage != STAGE_COMPUTE)
-        return false;
+        return "this stage has no LDS";
     if (shader_find_argument(info, GCNC_ARGUMENT_LOCAL_POINTER))
-        return false; /* the launch may ask for all that is left */
-    if (!p->arrays[slot].only_dwords || info->max_workgroup_lanes ||
-        end > target->processor->max_lds_bytes ||
-        target_occupancy(target, 1, 1, (uint32_t)end, lanes) <
-            target_occupancy(target, 1, 1, info->lds_bytes, lanes))
+        return "the launch may ask for all of LDS";
+    if (info->max_workgroup_lanes)
+        return "LDS needs a fixed size of workgroup";
+    if (!p->arrays[slot].only_dwords)
+        return "LDS takes only arrays of dwords";
+    if (end > target->processor->max_lds_bytes)
+        return "a copy for each lane does not fit in LDS";
+    if (target_occupancy(target, 1, 1, (uint32_t)end, lanes) <
+        target_occupancy(target, 1, 1, info->lds_bytes, lanes))
+        return "in LDS it would cost waves";
+    return NULL;
+}
+
+static bool claim_lds(struct promotion *p, const struct target *target, uint32_t slot)
+{
+    if (obstacle_to_lds(p, target, slot))
         return false;
-    p->arrays[slot].lds_address = address + 1;
-    info->lds_bytes = (uint32_t)end;
+    p->arrays[slot].lds_address = align_up(p->module->info->lds_bytes, 4) + 1;
+    p->module->info->lds_bytes = (uint32_t)end_in_lds(p, slot);
     return true;
 }
 
@@ -120,6 +142,58 @@ static ir_ref move_to_lds(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst
     return ir_emit(b, inst);
 }
 
+/* ---- Remarks on the arrays that are left ---- */
+
+static void say_why_in_scratch(const struct promotion *p, const struct target *target,
+                               uint32_t slot, struct text *why)
+{
+    const struct array *array = &p->arrays[slot];
+    const char *obstacle = obstacle_to_lds(p, target, slot);
+
+    if (array->escapes || !array->indexed_accesses) {
+        text_puts(why, "its address is passed on, or chosen among others");
+        return;
+    }
+    text_puts(why, "its index is not known when compiling; ");
+    if (p->module->slots.items[slot].bytes > MAX_REGISTER_BYTES)
+        text_printf(why, "registers take such arrays only up to %d bytes", MAX_REGISTER_BYTES);
+    else if (array->selects > MAX_SELECTS)
+        text_printf(why, "in registers it would need over %d selects", MAX_SELECTS);
+    else
+        text_puts(why, "registers cannot take accesses that overlap or are misaligned");
+    if (obstacle)
+        text_printf(why, ", and %s", obstacle);
+}
+
+static void explain_scratch(struct promotion *p, const struct target *target)
+{
+    const struct ir_function *function = ir_entry(p->module);
+    bool *explained = ARENA_ZEROED(p->module->scratch, bool, p->module->slots.count);
+
+    p->bounds = NULL;
+    survey(p);
+    VEC_EACH(struct ir_inst, user, &function->insts) {
+        struct ir_args args = ir_args(function, user);
+        for (uint32_t i = 0; i < args.count; i++) {
+            const struct ir_inst *used = ir_at(function, args.items[i]);
+            if (used->op != IR_SLOT || explained[used->imm])
+                continue;
+            const struct ir_slot *slot = &p->module->slots.items[used->imm];
+            origin_id place = p->arrays[used->imm].origin;
+            struct text why = {.arena = p->module->arena};
+            text_puts(&why, slot->name ? "'" : "a variable");
+            text_put_line(&why, slot->name ? slot->name : "");
+            text_printf(&why, "%s (%u bytes) is in scratch memory: ", slot->name ? "'" : "",
+                        slot->bytes);
+            say_why_in_scratch(p, target, used->imm, &why);
+            ir_remark(p->module, REMARK_SCRATCH, place ? place : user->origin, &why);
+            explained[used->imm] = true;
+        }
+    }
+}
+
+/* ---- The pass ---- */
+
 void pass_promote_alloca(struct ir_module *module, const struct target *target)
 {
     uint32_t count = module->slots.count;
@@ -145,4 +219,6 @@ void pass_promote_alloca(struct ir_module *module, const struct target *target)
     promote_to_values(module, in_registers, p.bounds);
     if (any_in_lds)
         ir_rewrite_entry(module, move_to_lds, &p);
+    if (UNLIKELY(module->remarks))
+        explain_scratch(&p, target);
 }

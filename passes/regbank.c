@@ -243,6 +243,7 @@ static void add_crossing(struct copy *c, ir_ref old)
                          .type = value->type,
                          .arg = {old},
                          .block = value->block,
+                         .origin = value->op == IR_PHI ? 0 : value->origin,
                          .bank = value->type == IR_I1 ? IR_BANK_SCC : IR_BANK_SGPR};
 }
 

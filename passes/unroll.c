@@ -135,7 +135,7 @@ static uint32_t size_limit(const struct unroller *u, uint32_t header)
     const struct loop *loop = &u->loops[header];
     enum ir_loop_hint hint = ir_block_at(u->function, header)->loop_hint;
 
-    if (hint == IR_LOOP_DONT_UNROLL)
+    if (hint >= IR_LOOP_DONT_UNROLL)
         return 0;
     if (loop->indexes_array)
         return ARRAY_SIZE;
@@ -146,12 +146,13 @@ static uint32_t size_limit(const struct unroller *u, uint32_t header)
     return min_u32(PLAIN_SIZE, PLAIN_ITERATIONS * loop->size);
 }
 
-/* How often the header runs, by the exits that every iteration passes; 0 if the loop is to stay. */
-static uint32_t count_entries(struct trial *t)
+/* How often the header runs, by the exits that every iteration passes; 0 if that is not known, or
+ * there are over `most` iterations. */
+static uint32_t count_entries_up_to(struct trial *t, uint32_t most)
 {
     const struct ir_function *function = t->u->function;
     uint32_t end = ir_block_at(function, t->header)->loop_end, exits = 0;
-    uint32_t most = size_limit(t->u, t->header) / t->u->loops[t->header].size, least = UINT32_MAX;
+    uint32_t least = UINT32_MAX;
 
     for (uint32_t index = end - 1; most && index >= t->header && exits < MAX_EXITS;
          index = ir_block_at(function, index)->parent) {
@@ -166,7 +167,13 @@ static uint32_t count_entries(struct trial *t)
     return least + 1;
 }
 
-/* ---- The pass ---- */
+/* 0 if the loop is to stay. */
+static uint32_t count_entries(struct trial *t)
+{
+    return count_entries_up_to(t, size_limit(t->u, t->header) / t->u->loops[t->header].size);
+}
+
+/* ---- Choosing ---- */
 
 static void note_counters(struct unroller *u, ir_ref index, unsigned depth)
 {
@@ -262,26 +269,95 @@ static uint32_t iterations_to_peel(struct ir_rewrite *r, uint32_t header)
     return entries;
 }
 
-void pass_unroll(struct ir_module *module, const struct target *target)
+static struct unroller unroller_of(const struct ir_module *module)
+{
+    const struct ir_function *function = ir_entry(module);
+    uint32_t room = GROWTH_ALLOWANCE + GROWTH_FACTOR * function->insts.count;
+
+    return (struct unroller){module, function,
+                             ARENA_ZEROED(module->scratch, struct loop, function->blocks.count),
+                             ARENA_ZEROED(module->scratch, bool, function->insts.count),
+                             min_u32(room, (IR_MAX_INSTS - function->insts.count) / 2)};
+}
+
+/* ---- Remarks on the loops that are left ---- */
+
+static void say_why_rolled(const struct unroller *u, uint32_t header, struct text *why)
+{
+    enum { MOST_COUNTED = 1 << 14 };
+    const struct loop *loop = &u->loops[header];
+    uint32_t entries = count_entries_up_to(&(struct trial){u, NULL, header, 0, 0}, MOST_COUNTED);
+    uint32_t limit = size_limit(u, header);
+
+    if (!limit)
+        text_puts(why, "the source forbids unrolling");
+    else if (!entries)
+        text_printf(why, "its count is not known when compiling, or is over %d", MOST_COUNTED);
+    else if (entries - 1 <= limit / loop->size)
+        text_puts(why, "unrolling has already grown the function as far as it may");
+    else
+        text_printf(why, "%u iterations of about %u instructions are over the limit of %u%s",
+                    entries - 1, loop->size, limit,
+                    limit == ARRAY_SIZE    ? ", for a loop that indexes an array"
+                    : loop->has_barrier    ? ", for a loop with a barrier"
+                    : limit == HINTED_SIZE ? ", for a loop that asks to be unrolled"
+                                           : ", which [[unroll]] would raise");
+}
+
+/* The earliest line of its header: that of `for` or `while`, or else the first of the body. */
+static origin_id origin_of_loop(const struct ir_function *function, const struct ir_block *header)
+{
+    origin_id place = ir_at(function, header->end - 1)->origin;
+
+    IR_EACH_INST(function, header, ref)
+        if (ir_at(function, ref)->origin &&
+            origin_file(ir_at(function, ref)->origin) == origin_file(place))
+            place = min_u32(place, ir_at(function, ref)->origin);
+    return place;
+}
+
+static void explain_loops(const struct ir_module *module)
+{
+    struct unroller u = unroller_of(module);
+
+    measure_loops(&u);
+    for (uint32_t index = 0; index < u.function->blocks.count; index++) {
+        const struct ir_block *block = ir_block_at(u.function, index);
+        struct text why = {.arena = module->arena};
+        if (!block->loop_end)
+            continue;
+        text_puts(&why, "loop not unrolled: ");
+        say_why_rolled(&u, index, &why);
+        ir_remark(module, REMARK_LOOP, origin_of_loop(u.function, block), &why);
+    }
+}
+
+/* ---- The pass ---- */
+
+static void unroll(struct ir_module *module, struct unroller *u)
 {
     struct ir_function *function = ir_entry(module);
-    struct unroller u = {module, function,
-                         ARENA_ZEROED(module->scratch, struct loop, function->blocks.count),
-                         ARENA_ZEROED(module->scratch, bool, function->insts.count),
-                         GROWTH_ALLOWANCE + (uint64_t)GROWTH_FACTOR * function->insts.count};
     struct ir_builder b;
     struct ir_rewrite r;
 
-    (void)target;
-    if (!module->fold || !ir_has_loops(function) || !measure_loops(&u))
-        return;
-    u.room = min_u32((uint32_t)u.room, (IR_MAX_INSTS - function->insts.count) / 2);
     ir_builder_init(&b, module, function->name,
                     function->insts.count +
-                        min_u32(2 * u.loops[IR_NO_LOOP].size, (uint32_t)u.room));
+                        min_u32(2 * u->loops[IR_NO_LOOP].size, (uint32_t)u->room));
     ir_rewrite_init(&r, &b, function);
-    r.pass = &u;
+    r.pass = u;
     r.peel = iterations_to_peel;
     ir_rewrite_blocks(&r, 0, function->blocks.count);
     ir_rewrite_finish(&r, function);
+}
+
+void pass_unroll(struct ir_module *module, const struct target *target)
+{
+    (void)target;
+    if (!module->fold || !ir_has_loops(ir_entry(module)))
+        return;
+    struct unroller u = unroller_of(module);
+    if (measure_loops(&u))
+        unroll(module, &u);
+    if (UNLIKELY(module->remarks))
+        explain_loops(module);
 }

@@ -79,7 +79,7 @@ static ir_ref build_loop(struct ir_rewrite *r, struct ir_inst *old, struct ir_in
     struct header header = {0};
 
     ir_jump(b, (struct ir_target){top, 0});
-    ir_begin_loop(b, top, IR_LOOP_DONT_UNROLL);
+    ir_begin_loop(b, top, IR_LOOP_WATERFALL);
     for (uint32_t i = 0; i < MAX_DESCRIPTORS; i++)
         if (must_loop_on(r->from, old, i))
             operands[i] = choose(r, &header, descriptors[i]);

@@ -10,6 +10,7 @@ enum { DEFAULT_STEP_LIMIT = 1 << 28, MAX_THREADS = 256 };
 gcnc_status device_try(gcnc_sim *sim, void (*work)(void *data), void *data)
 {
     sim->complaint = GCNC_SIM_NO_COMPLAINT;
+    sim->has_place = false;
     sim->diag.message[0] = '\0';
     return diag_try(&sim->diag, work, data);
 }
@@ -17,6 +18,7 @@ gcnc_status device_try(gcnc_sim *sim, void (*work)(void *data), void *data)
 static gcnc_status refuse(gcnc_sim *sim, const char *why)
 {
     sim->complaint = GCNC_SIM_NO_COMPLAINT;
+    sim->has_place = false;
     snprintf(sim->diag.message, sizeof sim->diag.message, "%s", why);
     return GCNC_ERROR_INVALID_ARGUMENT;
 }
@@ -106,6 +108,11 @@ const char *gcnc_sim_message(const gcnc_sim *sim)
 gcnc_sim_complaint gcnc_sim_last_complaint(const gcnc_sim *sim)
 {
     return sim->complaint;
+}
+
+const gcnc_sim_place *gcnc_sim_last_place(const gcnc_sim *sim)
+{
+    return sim->has_place ? &sim->place : NULL;
 }
 
 /* ---- The address space ---- */

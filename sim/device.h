@@ -38,6 +38,8 @@ struct gcnc_sim {
     struct diag diag;
     struct arena arena;
     gcnc_sim_complaint complaint;
+    gcnc_sim_place place; /* of that complaint, if a wave drew it */
+    bool has_place;
 
     uint64_t seed;
     uint64_t step_limit;

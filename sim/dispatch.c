@@ -197,7 +197,7 @@ void launch_run(struct launch *launch)
         if (worker->status != GCNC_OK && worker->workgroup < failed_workgroup) {
             failed_workgroup = worker->workgroup;
             failure = worker->diag;
-            sim->complaint = worker->complaint;
+            worker_pass_on_complaint(worker);
         }
     }
     free(workers);

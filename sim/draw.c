@@ -2,6 +2,7 @@
 #include "sim/draw.h"
 
 #include "gcnc/image.h"
+#include "sim/trace.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -52,6 +53,8 @@ static void open_stage(struct draw *draw, struct stage *stage, const gcnc_sim_st
                  "it asks for too many user SGPRs");
     launch_check_code(launch, stage->user_sgpr_count, stage->is_pixel + (rsrc2 & RSRC2_SCRATCH));
     worker_init(&stage->worker, launch);
+    if (draw->sim->estimates)
+        stage->worker.trace = trace_new(&stage->worker);
 }
 
 struct wave *stage_start_wave(struct stage *stage, uint64_t exec, const uint32_t *system_sgprs,
@@ -71,6 +74,8 @@ struct wave *stage_start_wave(struct stage *stage, uint64_t exec, const uint32_t
     scalar_write(wave, ISA_REG_EXEC, 2, (struct bits){exec, 0});
     worker->wave_count = 1;
     worker->workgroup = worker->counters[GCNC_SIM_WAVES]++;
+    if (worker->trace)
+        trace_workgroup(worker);
     stage->targets = 0;
     stage->is_done = stage->has_valid_mask = false;
     return wave;
@@ -157,6 +162,10 @@ static void run_pipeline(void *data)
     device_next_epoch(draw->sim);
     draw_vertices(draw);
     draw_flush_quads(draw);
+    if (draw->sim->estimates) {
+        trace_finish(&draw->vertex.worker);
+        trace_finish(&draw->pixel.worker);
+    }
 }
 
 /* A wave complains through its worker's diag, and all else through the device's. These catch the
@@ -167,7 +176,7 @@ static void catch_complaints(struct stage *stage, void (*work)(void *data))
     gcnc_sim *sim = stage->launch.sim;
     if (diag_try(&worker->diag, work, stage->draw) == GCNC_OK)
         return;
-    sim->complaint = worker->complaint;
+    worker_pass_on_complaint(worker);
     diag_fail(&sim->diag, worker->diag.status, "%s", worker->diag.message);
 }
 

@@ -47,8 +47,11 @@ struct trace *trace_new(struct worker *worker)
     /* The smallest wave that a SIMD can run takes one turn. */
     trace->program.turn_clocks = (target->processor->optional_features & FEATURE_WAVE64 ? 32 : 64) /
                                  target->processor->simd_lanes;
-    /* Odd, so as not to keep to one column of a grid whose width is a power of two. */
-    trace->stride = ((worker->launch->end_workgroup - 1) / SAMPLED_WORKGROUPS + 1) | 1;
+    /* Odd, so as not to keep to one column of a grid whose width is a power of two. A draw's waves
+     * cannot be counted beforehand, and each is a workgroup here. */
+    trace->stride = worker->launch->stage
+                        ? 1
+                        : ((worker->launch->end_workgroup - 1) / SAMPLED_WORKGROUPS + 1) | 1;
     return trace;
 }
 
@@ -247,12 +250,17 @@ void trace_step(const struct wave *wave, struct step *step)
 
     if (!step->traced) {
         struct timed_op op = classify(&worker->launch->target, step);
-        op.row.offset_bytes = (int64_t)(step->pc - worker->launch->grid.code_address);
+        op.row.code_address = worker->launch->grid.code_address;
+        op.row.offset_bytes = (int64_t)(step->pc - op.row.code_address);
         VEC_PUSH(&worker->arena, &trace->program.ops, op);
         step->traced = trace->program.ops.count;
     }
     struct timed_op *op = &trace->program.ops.items[step->traced - 1];
     op->row.executions++;
+    if (op->port == PORT_VALU || op->port == PORT_VMEM || op->port == PORT_LDS) {
+        op->row.active_lanes += count_bits(wave_exec(wave));
+        op->row.lane_slots += wave_target(wave)->wave_size;
+    }
     if (trace->sampled) {
         if (++trace->event_count > MAX_EVENTS)
             complain(wave, GCNC_SIM_TOO_MANY_STEPS, NO_LANE,
@@ -269,6 +277,8 @@ void trace_step(const struct wave *wave, struct step *step)
 static int compare_rows(const void *left, const void *right)
 {
     const gcnc_sim_profile_row *a = left, *b = right;
+    if (a->code_address != b->code_address)
+        return a->code_address > b->code_address ? 1 : -1;
     return (a->offset_bytes > b->offset_bytes) - (a->offset_bytes < b->offset_bytes);
 }
 
@@ -276,11 +286,12 @@ static void keep_profile(struct worker *worker)
 {
     const struct timed_program *program = &worker->trace->program;
     gcnc_sim *sim = worker->launch->sim;
+    void *rows =
+        realloc(sim->profile, (sim->profile_rows + program->ops.count) * sizeof *sim->profile);
 
-    free(sim->profile);
-    sim->profile = malloc(program->ops.count * sizeof *sim->profile);
-    if (!sim->profile)
+    if (!rows)
         diag_fail(&worker->diag, GCNC_ERROR_OUT_OF_MEMORY, "out of memory");
+    sim->profile = rows;
     VEC_EACH(const struct timed_op, op, &program->ops)
         sim->profile[sim->profile_rows++] = op->row;
     qsort(sim->profile, sim->profile_rows, sizeof *sim->profile, compare_rows);
@@ -296,6 +307,8 @@ void trace_finish(struct worker *worker)
     struct timed_program *program = &worker->trace->program;
     const struct launch *launch = worker->launch;
 
+    if (!program->workgroups.count)
+        return;
     /* The first workgroup is never a partial one, unless all are. */
     program->resident_workgroups = target_resident_workgroups(
         &launch->target, launch->sgprs, launch->vgprs, launch->lds_bytes,

@@ -16,7 +16,7 @@ void trace_scalar_buffer_load(const struct wave *wave, uint64_t address);
 /* After it has executed. */
 void trace_step(const struct wave *wave, struct step *step);
 
-/* After the last workgroup: counts the cycles, and gives the device its profile. */
+/* After the last workgroup: counts the cycles, and adds to the device's profile. */
 void trace_finish(struct worker *worker);
 
 #endif

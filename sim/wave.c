@@ -60,7 +60,8 @@ void complain(const struct wave *wave, gcnc_sim_complaint complaint, int lane, c
     va_end(args);
 
     struct text text = {.arena = &worker->arena};
-    text_printf(&text, "%s: ", place_name(wave, wave->step ? wave->step->pc : wave->pc));
+    uint64_t entry = worker->launch->grid.code_address, pc = wave->step ? wave->step->pc : wave->pc;
+    text_printf(&text, "%s: ", place_name(wave, pc));
     if (wave->step) {
         isa_print(&text, &worker->launch->target, &wave->step->inst, NULL);
         text_puts(&text, ": ");
@@ -69,10 +70,20 @@ void complain(const struct wave *wave, gcnc_sim_complaint complaint, int lane, c
     name_wave(&text, wave, lane);
 
     worker->complaint = complaint;
+    worker->place = (gcnc_sim_place){entry, (int64_t)(pc - entry)};
     gcnc_status status = complaint == GCNC_SIM_UNSUPPORTED      ? GCNC_ERROR_UNSUPPORTED
                          : complaint == GCNC_SIM_TOO_MANY_STEPS ? GCNC_ERROR_LIMIT
                                                                 : GCNC_ERROR_INVALID_INPUT;
     diag_fail(&worker->diag, status, "%s)", text_string(&text));
+}
+
+void worker_pass_on_complaint(const struct worker *worker)
+{
+    gcnc_sim *sim = worker->launch->sim;
+
+    sim->complaint = worker->complaint;
+    sim->place = worker->place;
+    sim->has_place = worker->complaint != GCNC_SIM_NO_COMPLAINT;
 }
 
 void complain_unsupported(const struct wave *wave)

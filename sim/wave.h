@@ -153,6 +153,7 @@ struct worker {
     struct arena arena;
     gcnc_status status;
     gcnc_sim_complaint complaint;
+    gcnc_sim_place place;
     uint64_t counters[COUNTER_COUNT];
     struct trace *trace; /* NULL unless cycles are estimated */
 
@@ -214,6 +215,9 @@ static inline struct bits bits_any(struct bits bits)
 /* ---- wave.c ---- */
 
 /* Stops the dispatch, naming the wave's instruction. `lane` may be NO_LANE. */
+/* Makes a worker's complaint, if it has one, the device's last. */
+void worker_pass_on_complaint(const struct worker *worker);
+
 _Noreturn void complain(const struct wave *wave, gcnc_sim_complaint complaint, int lane,
                         const char *format, ...) PRINTF_LIKE(4, 5);
 

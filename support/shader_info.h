@@ -7,7 +7,8 @@
 #define GCNC_SUPPORT_SHADER_INFO_H
 
 #include "support/graphics_info.h"
-#include "support/vec.h"
+#include "support/inst_class.h"
+#include "support/origin.h"
 
 enum shader_stage { STAGE_COMPUTE, STAGE_VERTEX, STAGE_FRAGMENT, STAGE_COUNT };
 
@@ -67,6 +68,8 @@ struct shader_info {
     uint32_t lds_bytes;
     uint32_t push_constant_bytes;
     VEC(gcnc_binding) bindings;
+    uint32_t keeps_lines; /* whether instructions have origins */
+    source_file_vec sources;
 
     /* Of kernels. Their own arguments are read as push constants; kernel-features adds the rest. */
     uint32_t is_kernel;           /* OpenCL's execution model, which needs the amdhsa ABI */
@@ -98,6 +101,10 @@ struct shader_info {
     uint32_t instructions;
     uint32_t code_bytes;
     uint32_t data_bytes; /* the constants that end the code */
+
+    /* From emit, and in no dump. */
+    uint32_t class_counts[CLASS_COUNT];
+    VEC(struct code_origin) code_origins;
 };
 
 static inline bool is_descriptor_type(uint32_t type)

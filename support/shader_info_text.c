@@ -68,6 +68,7 @@ static const struct number {
     {MEMBER(push_constant_bytes), 0, MOST_PUSH_CONSTANT_BYTES, false},
     {MEMBER(is_kernel), 0, 1, false},
     {MEMBER(argument_align_bytes), 0, MAX_ARGUMENT_BYTES, false},
+    {MEMBER(keeps_lines), 0, 1, false},
     {MEMBER(has_layout), 0, 1, false},
     {MEMBER(address_high), 0, UINT32_MAX, true},
     {MEMBER(local_id_vgprs), 1, 4, false},
@@ -237,6 +238,11 @@ void shader_info_print(struct text *out, const struct shader_info *info)
     VEC_EACH(const struct immutable_sampler, sampler, &info->samplers)
         print_sampler(out, sampler);
     print_kernel_facts(out, info);
+    VEC_EACH(const struct source_file, file, &info->sources) {
+        text_puts(out, "source ");
+        text_quote(out, file->name);
+        text_putc(out, '\n');
+    }
     VEC_EACH(const gcnc_user_sgpr, user, &info->user_sgprs)
         print_user_sgpr(out, user);
     print_flags_line(out, "system_sgprs", system_sgpr_names, info->system_sgprs);
@@ -399,6 +405,8 @@ static bool parse_fact(struct lexer *lexer, struct shader_info *info)
                  parse_argument(lexer, shader_argument_bytes(info)));
     else if (lexer_accept(lexer, "printf_format"))
         VEC_PUSH(lexer->arena, &info->printf_formats, (struct printf_format){lexer_string(lexer)});
+    else if (info->sources.count < MAX_SOURCE_FILES && lexer_accept(lexer, "source"))
+        VEC_PUSH(lexer->arena, &info->sources, (struct source_file){.name = lexer_string(lexer)});
     else if (lexer_accept(lexer, "stage"))
         info->stage = lexer_expect_name(lexer, stage_names, STAGE_COUNT, "a stage");
     else if (lexer_accept(lexer, "state"))

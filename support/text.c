@@ -71,3 +71,42 @@ const char *text_string(struct text *text)
     text->chars.items[text->chars.count] = '\0';
     return text->chars.items;
 }
+
+/* The well-formed UTF-8 sequences of several bytes: table 3-7 of the Unicode standard. */
+static const struct {
+    unsigned char first_min, first_max, second_min, second_max, length;
+} utf8_forms[] = {
+    {0xc2, 0xdf, 0x80, 0xbf, 2}, {0xe0, 0xe0, 0xa0, 0xbf, 3}, {0xe1, 0xec, 0x80, 0xbf, 3},
+    {0xed, 0xed, 0x80, 0x9f, 3}, {0xee, 0xef, 0x80, 0xbf, 3}, {0xf0, 0xf0, 0x90, 0xbf, 4},
+    {0xf1, 0xf3, 0x80, 0xbf, 4}, {0xf4, 0xf4, 0x80, 0x8f, 4},
+};
+
+size_t utf8_length(const char *text)
+{
+    const unsigned char *c = (const unsigned char *)text;
+
+    for (size_t i = 0; i < COUNT_OF(utf8_forms); i++) {
+        if (c[0] < utf8_forms[i].first_min || c[0] > utf8_forms[i].first_max ||
+            c[1] < utf8_forms[i].second_min || c[1] > utf8_forms[i].second_max)
+            continue;
+        size_t length = 2;
+        while (length < utf8_forms[i].length && (c[length] & 0xc0) == 0x80)
+            length++;
+        return length == utf8_forms[i].length ? length : 0;
+    }
+    return 0;
+}
+
+void text_put_line(struct text *text, const char *string)
+{
+    enum { C1_FIRST_BYTE = 0xc2, C1_END = 0xa0 };
+
+    for (size_t length; *string; string += length ? length : 1) {
+        const unsigned char *c = (const unsigned char *)string;
+        length = *c >= ' ' && *c <= '~' ? 1 : utf8_length(string);
+        if (length && (c[0] != C1_FIRST_BYTE || c[1] >= C1_END))
+            text_append(text, string, length);
+        else
+            text_putc(text, *c == '\t' ? ' ' : '?');
+    }
+}

@@ -19,6 +19,13 @@ void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
  * as a three-digit octal escape, so that it stays one token in dumps and in assembly. */
 void text_quote(struct text *text, const char *string);
 
+/* Appends a user's string for people to read, with `?` for each control character and each byte
+ * that is not UTF-8, so that it stays on its line. */
+void text_put_line(struct text *text, const char *string);
+
+/* The bytes of the well-formed UTF-8 sequence of several bytes that starts a string, or 0. */
+size_t utf8_length(const char *text);
+
 /* Appends spaces, at least one, up to a column of the current line. */
 void text_pad_to(struct text *text, unsigned column);
 

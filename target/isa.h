@@ -21,6 +21,7 @@
 #ifndef GCNC_TARGET_ISA_H
 #define GCNC_TARGET_ISA_H
 
+#include "support/inst_class.h"
 #include "support/text.h"
 #include "target/isa_ops.h" /* enum isa_op { V_ADD_F32, S_MOV_B32, ..., ISA_OP_COUNT } */
 #include "target/target.h"
@@ -191,6 +192,20 @@ struct isa_op_info {
 };
 
 extern const struct isa_op_info isa_ops[ISA_OP_COUNT];
+
+static inline enum inst_class isa_class_of(enum isa_op op)
+{
+    static const uint8_t by_cost[] = {CLASS_SALU, CLASS_BRANCH, CLASS_VALU, CLASS_VALU,  CLASS_VALU,
+                                      CLASS_SMEM, CLASS_LDS,    CLASS_VMEM, CLASS_EXPORT};
+
+    switch (op) {
+    case S_WAITCNT:
+    case S_WAITCNT_VSCNT:
+    case S_BARRIER: return CLASS_WAIT;
+    case S_NOP: return CLASS_NOP;
+    default: return by_cost[isa_ops[op].cost];
+    }
+}
 
 /* The op with this name, which need not be terminated, or ISA_OP_COUNT. */
 enum isa_op isa_find_op(const char *name, size_t length);

@@ -30,4 +30,13 @@ enum export_format shader_depth_format(const struct graphics_info *g);
 
 uint32_t shader_wave_scratch_bytes(const struct target *target, const struct shader_info *info);
 
+/* Resident waves per SIMD. */
+uint32_t shader_occupancy(const struct target *target, const struct shader_info *info);
+
+enum resource { RESOURCE_VGPRS, RESOURCE_SGPRS, RESOURCE_LDS };
+
+/* How many registers or bytes must go if more waves are to fit. 0 where that would gain nothing. */
+uint32_t shader_excess(const struct target *target, const struct shader_info *info,
+                       enum resource resource);
+
 #endif

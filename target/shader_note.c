@@ -38,6 +38,7 @@ static const struct field {
     INFO(instructions),
     INFO(code_bytes),
     INFO(data_bytes),
+    FIELD("instructions by class", info.class_counts),
     FIELD("bindings", info.bindings.count),
     FIELD("user_sgprs", info.user_sgprs.count),
 };

@@ -253,6 +253,23 @@ static void map_code(struct launch *launch)
     write_table(launch, map_at(launch, CODE_ADDRESS, bytes + padding), 0, code, bytes);
 }
 
+static void report_loss(const struct launch *launch)
+{
+    const gcnc_sim_place *place = launch->has_failed ? NULL : gcnc_sim_last_place(launch->sim);
+    const char *why =
+        launch->has_failed ? "cannot set up its tables" : gcnc_sim_message(launch->sim);
+    const char *name = launch->pipeline->name, *file = NULL;
+    uint32_t line = place ? gcnc_shader_line(launch->pipeline->shader,
+                                             (uint64_t)place->offset_bytes, &file, NULL)
+                          : 0;
+
+    if (line)
+        report("device lost in shader '%s': %s%s%u: %s", name, file ? file : "",
+               file ? ":" : "word ", line, why);
+    else
+        report("device lost in shader '%s': %s", name, why);
+}
+
 bool launch(const struct execution *execution, const struct grid *grid)
 {
     VkPipeline pipeline = execution->pipeline;
@@ -280,8 +297,7 @@ bool launch(const struct execution *execution, const struct grid *grid)
 
     bool has_run = !launch.has_failed && gcnc_sim_dispatch(launch.sim, &registers) == GCNC_OK;
     if (!has_run)
-        report("device lost in shader '%s': %s", pipeline->name,
-               launch.has_failed ? "cannot set up its tables" : gcnc_sim_message(launch.sim));
+        report_loss(&launch);
     unmap_tables(&launch);
     return has_run;
 }

@@ -84,6 +84,8 @@ static gcnc_status set_options(gcnc_options *options, VkDevice device,
     if (status == GCNC_OK)
         status = gcnc_options_set_entry_point(options, info->stage.pName);
     if (status == GCNC_OK)
+        status = gcnc_options_set_lines(options, true);
+    if (status == GCNC_OK)
         status = gcnc_options_set_layout(options, &info->layout->layout);
     if (status == GCNC_OK)
         status = gcnc_options_set_robustness(options, device_robustness(device));

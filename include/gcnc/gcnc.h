@@ -137,7 +137,7 @@ typedef enum gcnc_kernel_maths {
     GCNC_KERNEL_ROUNDED_DIVIDE_SQRT = 2 /* -cl-fp32-correctly-rounded-divide-sqrt */
 } gcnc_kernel_maths;
 
-/* Receives dumps, timings and traces. `text` is not terminated. */
+/* Receives dumps, timings, traces and remarks. `text` is not terminated. */
 typedef void gcnc_log_function(void *user, const char *text, size_t length);
 
 /* These return NULL when out of memory. With no allocator, memory comes from malloc. */
@@ -168,6 +168,10 @@ GCNC_API gcnc_status gcnc_options_set_layout(gcnc_options *options, const gcnc_l
 
 /* Vulkan's requiredSubgroupSize, or 0 for any. A compile fails if the target's waves differ. */
 GCNC_API gcnc_status gcnc_options_set_subgroup_size(gcnc_options *options, uint32_t lanes);
+
+/* Whether to follow source lines through the compile, for gcnc_shader_line, and for comments in
+ * assembly and dumps. The code is the same either way. The default is 0. */
+GCNC_API gcnc_status gcnc_options_set_lines(gcnc_options *options, int keep);
 
 /* What gcnc_shader_output holds. The default is GCNC_OUTPUT_CODE. */
 GCNC_API gcnc_status gcnc_options_set_output(gcnc_options *options, gcnc_output output);
@@ -202,7 +206,7 @@ GCNC_API void gcnc_options_set_log(gcnc_options *options, gcnc_log_function *log
  *
  *   print-before=PASS  print-after=PASS  print-after-all  print-changed  print-graph
  *   stop-after=PASS    start-after=PASS  disable-pass=PASS  passes=PASS,...
- *   verify-each  time-passes  debug-isel  no-fold  max-sgprs=N  max-vgprs=N
+ *   verify-each  time-passes  debug-isel  no-fold  max-sgprs=N  max-vgprs=N  remarks
  */
 GCNC_API gcnc_status gcnc_options_set_debug(gcnc_options *options, const char *name,
                                             const char *value);
@@ -279,7 +283,23 @@ typedef enum gcnc_property {
     GCNC_PROPERTY_SAMPLE_SHADING = 22, /* 1 if a fragment shader must run once for each sample */
     /* Of a kernel whose launches choose the size of a workgroup, which is then given as 0; else 0.
      */
-    GCNC_PROPERTY_MAX_WORKGROUP_LANES = 23
+    GCNC_PROPERTY_MAX_WORKGROUP_LANES = 23,
+    /* How much of each must go if more waves are to fit. Those that are not 0 limit the occupancy.
+     * If all are, and it is below the processor's most, the size of the workgroup does. */
+    GCNC_PROPERTY_EXCESS_VGPRS = 24,
+    GCNC_PROPERTY_EXCESS_SGPRS = 25,
+    GCNC_PROPERTY_EXCESS_LDS_BYTES = 26,
+    GCNC_PROPERTY_MAX_WAVES_PER_SIMD = 27,
+    /* The instructions by class. Each is in one. */
+    GCNC_PROPERTY_VALU = 28,
+    GCNC_PROPERTY_SALU = 29,
+    GCNC_PROPERTY_VMEM = 30,
+    GCNC_PROPERTY_SMEM = 31,
+    GCNC_PROPERTY_LDS_INSTRUCTIONS = 32,
+    GCNC_PROPERTY_EXPORTS = 33,
+    GCNC_PROPERTY_BRANCHES = 34,
+    GCNC_PROPERTY_WAITS = 35, /* for memory, and at barriers */
+    GCNC_PROPERTY_NOPS = 36
 } gcnc_property;
 
 typedef enum gcnc_user_sgpr_kind {
@@ -383,6 +403,13 @@ GCNC_API const gcnc_binding *gcnc_shader_binding_at(const gcnc_shader *shader, s
 GCNC_API const gcnc_register *gcnc_shader_register_at(const gcnc_shader *shader, size_t index);
 GCNC_API const gcnc_argument *gcnc_shader_argument_at(const gcnc_shader *shader, size_t index);
 GCNC_API const char *gcnc_shader_printf_format_at(const gcnc_shader *shader, size_t index);
+
+/* The source line of the instruction at an offset in the code, or 0 if it is not known. *file is
+ * the name that the module gives. It is NULL if the module names no lines: the result is then the
+ * word of a SPIR-V instruction. *text is the line itself, if the module holds it, or else NULL.
+ * Either pointer may be NULL. */
+GCNC_API uint32_t gcnc_shader_line(const gcnc_shader *shader, uint64_t offset_bytes,
+                                   const char **file, const char **text);
 
 /* Puts kernels for the amdhsa ABI into one code object, if they are all GCNC_OUTPUT_CODE, or into
  * its terminated assembly, if they are all GCNC_OUTPUT_ASSEMBLY. Those that use printf must be of

@@ -57,7 +57,7 @@ typedef enum gcnc_sim_counter {
 
 GCNC_API uint64_t gcnc_sim_count(const gcnc_sim *sim, gcnc_sim_counter counter);
 
-/* One instruction's share of a dispatch. Cycles are estimates, summed over all waves. */
+/* One instruction's share of a dispatch or a draw. Cycles are estimates, summed over all waves. */
 typedef struct gcnc_sim_profile_row {
     int64_t offset_bytes; /* from the first instruction */
     uint64_t executions;
@@ -65,9 +65,12 @@ typedef struct gcnc_sim_profile_row {
     uint64_t stall_cycles;      /* for which it waits on memory or at a barrier */
     uint64_t contention_cycles; /* for which it is ready, but other waves have its unit */
     uint64_t memory_cycles;     /* for which it holds the LDS banks or a cache */
+    uint64_t active_lanes; /* these two are summed over the executions of a vector instruction */
+    uint64_t lane_slots;   /* active or not */
+    uint64_t code_address; /* of the first instruction, which tells a draw's stages apart */
 } gcnc_sim_profile_row;
 
-/* The instructions that the last dispatch executed under GCNC_SIM_ESTIMATE, by ascending offset.
+/* The instructions that the last dispatch or draw executed under GCNC_SIM_ESTIMATE, by address.
  * NULL past the last. Rows last until the next dispatch, and may gain members at their end. */
 GCNC_API const gcnc_sim_profile_row *gcnc_sim_profile_at(const gcnc_sim *sim, size_t index);
 
@@ -96,6 +99,15 @@ typedef enum gcnc_sim_complaint {
  * load at 0x14 (workgroup 3,0,0, wave 1)". Offsets count from the first instruction. */
 GCNC_API const char *gcnc_sim_message(const gcnc_sim *sim);
 GCNC_API gcnc_sim_complaint gcnc_sim_last_complaint(const gcnc_sim *sim);
+
+/* An instruction. gcnc_shader_line gives its source. */
+typedef struct gcnc_sim_place {
+    uint64_t code_address; /* of the first instruction of its shader or kernel */
+    int64_t offset_bytes;
+} gcnc_sim_place;
+
+/* Where a wave was when it drew the last complaint. NULL if no wave did. */
+GCNC_API const gcnc_sim_place *gcnc_sim_last_place(const gcnc_sim *sim);
 
 /* ---- Memory ----
  *

@@ -248,7 +248,8 @@ static const char *run_to_loss(struct gpu *gpu, const struct kernel *kernel)
     EXPECT_EQ(result, VK_ERROR_DEVICE_LOST);
     EXPECT_EQ(vkQueueSubmit(gpu->queue, 0, NULL, NULL), VK_ERROR_DEVICE_LOST);
     EXPECT_EQ(vkDeviceWaitIdle(gpu->device), VK_ERROR_DEVICE_LOST);
-    EXPECT_CONTAINS(message, "device lost in shader 'suspect': 0x");
+    EXPECT_CONTAINS(message, "device lost in shader 'suspect': word ");
+    EXPECT_CONTAINS(message, ": 0x");
     return message;
 }
 

@@ -13,6 +13,10 @@ const char compile_flags_help[] =
     "  --robust-buffer-access=N   1 or 2: as Vulkan's robustBufferAccess or robustBufferAccess2\n"
     "  --keep-calls[=all]    never inline a function that is marked DontInline; or any function\n"
     "  --library=FILE        resolve a kernel's imports from this SPIR-V module, and then libclc\n"
+    "  -g                    keep source lines, for assembly, dumps and the simulator's "
+    "complaints\n"
+    "  --remarks             say why arrays are in scratch, loops stay rolled, branches diverge\n"
+    "                        and registers are spilled\n"
     "  --version             the version, and the targets that this build has\n"
     "\n"
     "Looking into the compiler (PASS:N is the Nth run of a pass; dumps go to standard error):\n"
@@ -31,7 +35,7 @@ const char compile_flags_help[] =
 
 static const char *const plain_switches[] = {
     "print-after-all", "print-changed", "print-graph", "verify-each",
-    "time-passes",     "debug-isel",    "no-fold",
+    "time-passes",     "debug-isel",    "no-fold",     "remarks",
 };
 
 static const char *const valued_switches[] = {
@@ -155,7 +159,7 @@ bool compile_flags_take(struct compile_flags *flags, struct args *args)
         return true;
     }
     return take_target(flags, args) || take_level(flags, args) || take_keep_calls(flags, args) ||
-           take_switch(flags, args) ||
+           take_switch(flags, args) || args_take_boolean(args, "g", &flags->keeps_lines) ||
            args_take_number(args, "robust-buffer-access", GCNC_ROBUSTNESS_NONE,
                             GCNC_ROBUSTNESS_BUFFERS_2, &flags->robustness);
 }
@@ -184,6 +188,11 @@ bool compile_flags_have_switch(const struct compile_flags *flags, const char *na
     return false;
 }
 
+bool compile_flags_need_lines(const struct compile_flags *flags)
+{
+    return flags->keeps_lines || compile_flags_have_switch(flags, "remarks");
+}
+
 static gcnc_status apply(const struct compile_flags *flags, gcnc_options *options)
 {
     gcnc_status status = gcnc_options_set_target(options, flags->arch, flags->triple,
@@ -196,6 +205,8 @@ static gcnc_status apply(const struct compile_flags *flags, gcnc_options *option
         status = gcnc_options_set_keep_calls(options, flags->keep_calls);
     if (status == GCNC_OK)
         status = gcnc_options_set_kernel_maths(options, flags->kernel_maths);
+    if (status == GCNC_OK)
+        status = gcnc_options_set_lines(options, flags->keeps_lines);
     VEC_EACH(const struct debug_switch, debug, &flags->switches)
         if (status == GCNC_OK)
             status = gcnc_options_set_debug(options, debug->name, debug->value);

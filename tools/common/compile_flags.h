@@ -18,6 +18,7 @@ struct compile_flags {
     gcnc_keep_calls keep_calls;
     uint32_t robustness; /* a gcnc_robustness */
     uint32_t kernel_maths;
+    bool keeps_lines;
     string_vec libraries;
     VEC(struct debug_switch) switches;
 };
@@ -37,6 +38,9 @@ void compile_flags_note_build_option(struct compile_flags *flags, const char *op
 void compile_flags_add_switch(struct compile_flags *flags, struct arena *arena, const char *name,
                               const char *value);
 bool compile_flags_have_switch(const struct compile_flags *flags, const char *name);
+
+/* Whether source should be compiled with its lines. */
+bool compile_flags_need_lines(const struct compile_flags *flags);
 
 /* A usage error if the library refuses them: an unknown processor or pass, for example. */
 void compile_flags_check(const struct compile_flags *flags, const struct args *args);

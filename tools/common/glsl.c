@@ -3,6 +3,7 @@
 #include "support/text.h"
 #include "tools/common/crash.h"
 #include "tools/common/filter.h"
+#include "tools/common/glsl_mend.h"
 
 #include <pthread.h>
 #include <shaderc/shaderc.h>
@@ -101,6 +102,7 @@ struct includer {
     struct glsl_source *source;
     uint32_t request_count;
     size_t included_bytes;
+    virtual_file_vec files; /* all that glslang has been given */
     shaderc_include_result failure;
 
     /* The request in hand. */
@@ -157,6 +159,7 @@ static void find_include(void *data)
     if (includer->included_bytes > MAX_INCLUDED_BYTES)
         diag_fail(diag, GCNC_ERROR_LIMIT, "the includes come to over %d MiB",
                   MAX_INCLUDED_BYTES >> 20);
+    VEC_PUSH(includer->arena, &includer->files, file);
     includer->found = ARENA_NEW(includer->arena, shaderc_include_result, 1);
     *includer->found = (shaderc_include_result){file.path, strlen(file.path), file.text.data,
                                                 file.text.size, NULL};
@@ -319,6 +322,8 @@ static void run_glslang(void *data)
         add_argument(arena, &command, "-I", *folder);
     VEC_EACH(c_string, macro, &options->macros)
         add_argument(arena, &command, "-D", *macro);
+    if (options->debug_info)
+        VEC_PUSH(arena, &command, "-g");
     glsl_flags_for_glslang(&options->flags, arena, &command);
     VEC_PUSH(arena, &command, NULL);
     attempt->output = filter_through(arena, command.items, attempt->source->text);
@@ -360,6 +365,7 @@ static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *
     const struct stage *stage = options->stage ? find_stage(options->stage) : NULL;
     const char *entry_point = options->entry_point ? options->entry_point : "main";
 
+    VEC_PUSH(arena, &includer.files, (struct virtual_file){source->path, source->text});
     pthread_once(&once, create_compiler);
     shaderc_compile_options_t settings = create_settings(&includer);
     crash_enter_glslang(source->path);
@@ -376,6 +382,8 @@ static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *
     struct bytes output = {"", done ? shaderc_result_get_length(result) : 0};
     if (output.size)
         output.data = arena_string(arena, shaderc_result_get_bytes(result), output.size);
+    if (options->debug_info && step == shaderc_compile_into_spv)
+        glsl_mend_strings((uint32_t *)output.data, output.size / sizeof(uint32_t), &includer.files);
     const char *said = shaderc_result_get_error_message(result);
     said = arena_string(arena, said, strlen(said));
     shaderc_result_release(result);

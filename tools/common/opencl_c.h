@@ -8,7 +8,7 @@ struct opencl_source {
     const char *path;
     struct bytes text;  /* if there is any, clang is given this and does not read the file */
     string_vec options; /* for clang: -D, -I, -cl-std and the like */
-    bool optimizes;
+    bool optimizes, keeps_lines;
     FILE *messages; /* receives warnings and errors */
 };
 

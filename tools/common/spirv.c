@@ -205,6 +205,23 @@ static bool declares(struct spirv_module module, SpvOp opcode, const void *opera
     return false;
 }
 
+const char *spirv_listing(struct arena *arena, struct spirv_module module)
+{
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_text text = NULL;
+    spv_diagnostic diagnostic = NULL;
+
+    spvBinaryToText(context, module.words, module.word_count,
+                    SPV_BINARY_TO_TEXT_OPTION_NO_HEADER | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES |
+                        SPV_BINARY_TO_TEXT_OPTION_SHOW_BYTE_OFFSET,
+                    &text, &diagnostic);
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(context);
+    const char *listing = text ? arena_string(arena, text->str, text->length) : "";
+    spvTextDestroy(text);
+    return listing;
+}
+
 bool spirv_is_kernel(struct spirv_module module)
 {
     const uint32_t kernel = SpvCapabilityKernel;

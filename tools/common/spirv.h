@@ -40,6 +40,10 @@ struct spirv_module spirv_assemble(struct arena *arena, struct bytes text, uint3
 struct spirv_module spirv_optimize(struct arena *arena, struct spirv_module module,
                                    const char *const *flags, size_t flag_count);
 
+/* Its disassembly, with each instruction's offset in a comment. Empty if SPIRV-Tools cannot read
+ * it. */
+const char *spirv_listing(struct arena *arena, struct spirv_module module);
+
 bool spirv_is_kernel(struct spirv_module module);
 bool spirv_has_debug_printf(struct spirv_module module);
 

@@ -22,6 +22,8 @@ static const char help[] =
     "  -c  -S  -E            an ELF object (the default), assembly, or preprocessed source\n"
     "  -filetype=TYPE        obj, asm, bin (raw code), spv, or null\n"
     "  --stats[=json]        print a line of statistics for each entry point\n"
+    "  --report=FILE         write a page of HTML: source beside ISA, registers, occupancy, "
+    "passes\n"
     "  --reflect             print what a driver needs to know, as a line of JSON\n"
     "  -M  -MD               a make rule instead of, or as well as, the output\n"
     "  -MF FILE  -MT TARGET  the rule's file and its target\n"
@@ -39,7 +41,6 @@ static const char help[] =
     "  --no-validate         do not run the SPIR-V validator first\n"
     "  -D NAME[=VALUE]       define a macro\n"
     "  -I FOLDER             look there for #include\n"
-    "  -g                    keep source lines\n"
     "  -w  -Werror           no warnings; warnings are errors\n"
     "  -std=VERSION          GLSL's version, such as 450core, in place of #version\n"
     "  -cl-OPTION            OpenCL's build options, such as -cl-std=CL2.0\n"
@@ -81,6 +82,7 @@ static bool take_output_flag(struct args *args, struct command *command, struct 
            args_take_boolean(args, "MM", &pending->only_dependencies) ||
            args_take_boolean(args, "MD", &command->write_dependencies) ||
            args_take_boolean(args, "reflect", &command->reflect) ||
+           args_take_value(args, "report", &command->report_file) ||
            args_take_value(args, "MF", &command->dependency_file) ||
            args_take_value(args, "MT", &command->dependency_target) ||
            args_take_value(args, "filetype", &pending->file_type) ||
@@ -141,14 +143,13 @@ static bool take_input_flag(struct args *args, struct command *command, struct p
            args_take_list(args, "D", &glsl->macros) ||
            args_take_list(args, "I", &glsl->include_folders) ||
            args_take_value(args, "std", &glsl->standard) ||
-           args_take_boolean(args, "g", &glsl->debug_info) ||
            args_take_boolean(args, "w", &glsl->no_warnings) ||
            args_take_boolean(args, "Werror", &glsl->warnings_are_errors) ||
            args_take_value(args, "target-env", &pending->target_env) ||
            args_take_value(args, "target-spv", &pending->target_spv);
 }
 
-static struct specialization parse_specialization(const struct args *args, const char *text)
+static struct given_constant parse_specialization(const struct args *args, const char *text)
 {
     size_t id_length = strcspn(text, "=");
     uint64_t id;
@@ -156,7 +157,7 @@ static struct specialization parse_specialization(const struct args *args, const
     if (!text[id_length] || !text[id_length + 1] ||
         !parse_unsigned(arena_string(args->arena, text, id_length), &id) || id > UINT32_MAX)
         args_usage_error(args, "--spec takes ID=VALUE with a numeric ID, not '%s'", text);
-    return (struct specialization){(uint32_t)id, text + id_length + 1};
+    return (struct given_constant){(uint32_t)id, text + id_length + 1};
 }
 
 static struct spirv_environment parse_environment(const struct args *args, const char *name)
@@ -181,6 +182,7 @@ static void settle_input(const struct args *args, struct command *command,
     if (glsl->standard && !glsl_is_standard(glsl->standard))
         args_usage_error(args, "-std takes a version such as 450core, not '%s'", glsl->standard);
     glsl->environment = parse_environment(args, pending->target_env);
+    glsl->debug_info = compile_flags_need_lines(&command->flags) || command->report_file;
     command->names_environment = pending->target_env || pending->target_spv;
     if (pending->target_spv)
         glsl->environment.spirv_minor = parse_environment(args, pending->target_spv).spirv_minor;
@@ -216,11 +218,15 @@ static void settle_output(const struct args *args, struct command *command,
     if (pending->stats)
         command->stats = args_choose(args, "statistics format", pending->stats, stats_names,
                                      COUNT_OF(stats_names));
-    if ((command->stats || command->reflect) &&
+    if ((command->stats || command->reflect || command->report_file) &&
         (command->product == PRODUCT_SPIRV || command->product > PRODUCT_NOTHING ||
          compile_flags_have_switch(&command->flags, "stop-after")))
         args_usage_error(args, "%s needs a compile that goes as far as machine code",
-                         command->stats ? "--stats" : "--reflect");
+                         command->stats     ? "--stats"
+                         : command->reflect ? "--reflect"
+                                            : "--report");
+    if (command->report_file && command->inputs.count > 1 && !command->link)
+        args_usage_error(args, "--report takes one input, or two with --link");
     if (!wants_rule && (command->dependency_file || command->dependency_target))
         args_usage_error(args, "-MF and -MT need -M or -MD");
     if (command->inputs.count > 1 && command->dependency_file)

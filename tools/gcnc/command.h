@@ -28,7 +28,7 @@ enum product {
 
 enum stats_format { STATS_NONE, STATS_TEXT, STATS_JSON };
 
-struct specialization {
+struct given_constant {
     uint32_t id;
     const char *value;
 };
@@ -47,7 +47,7 @@ struct command {
     bool names_environment;    /* with --target-env or --target-spv */
     string_vec opencl_options; /* those that start with -cl- */
     const char *entry_point;
-    VEC(struct specialization) specializations;
+    VEC(struct given_constant) specializations;
     const char *pipeline_file;
     bool link; /* the two inputs are a vertex and a fragment shader */
     bool no_validate;
@@ -59,6 +59,7 @@ struct command {
     const char *stage_suffix; /* for the default, if one file is both inputs of --link */
     enum stats_format stats;
     bool reflect;
+    const char *report_file;
     bool write_dependencies; /* -MD */
     const char *dependency_file, *dependency_target;
 };

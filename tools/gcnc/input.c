@@ -52,8 +52,9 @@ static struct input load_opencl(const struct job *job, const struct command *com
 {
     struct arena *arena = job->arena;
     const struct glsl_options *shared = &command->glsl;
-    struct opencl_source source = {
-        job->path, text, .optimizes = command->flags.level != GCNC_LEVEL_O0, .messages = job->err};
+    struct opencl_source source = {job->path, text,
+                                   .optimizes = command->flags.level != GCNC_LEVEL_O0,
+                                   .keeps_lines = shared->debug_info, .messages = job->err};
     struct input input = {0};
 
     add_options(arena, &source.options, "-D", &shared->macros);
@@ -149,6 +150,8 @@ struct input input_load(const struct job *job, const struct command *command)
         diag_fail(diag, GCNC_ERROR_INVALID_INPUT, "a dump cannot be turned back into SPIR-V");
 
     struct input input = load_as(job, command, language, file);
+    if (language == LANGUAGE_OPENCL)
+        input.source = file_as_text(job->arena, file);
     input.is_for_hsa = is_for_hsa(command, language, input.module);
     return input;
 }

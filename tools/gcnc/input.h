@@ -8,7 +8,8 @@
 /* Holds a module or text, never both. */
 struct input {
     struct spirv_module module;
-    struct bytes text; /* a dump, or after -E or -M the preprocessed source */
+    struct bytes text;   /* a dump, or after -E or -M the preprocessed source */
+    struct bytes source; /* of OpenCL C, whose modules never hold it */
     string_vec included;
     bool is_for_hsa;
 };

@@ -1,8 +1,9 @@
-/* gcnc: the compiler's command line. It uses the library through the public API alone. */
+/* gcnc: the compiler's command line. Only its report looks past the public API. */
 #include "tools/common/libraries.h"
 #include "tools/gcnc/input.h"
 #include "tools/gcnc/output.h"
 #include "tools/gcnc/pipeline.h"
+#include "tools/gcnc/report.h"
 #include "tools/gcnc/stats.h"
 
 #include <stdatomic.h>
@@ -25,6 +26,7 @@ struct unit {
     gcnc_shader *shader;
     VEC(gcnc_shader *) kernels;       /* of one code object */
     const gcnc_shader *linked_vertex; /* of a fragment shader under --link */
+    struct report_entry reported;     /* has a report only while the compile is for that */
 };
 
 static gcnc_output library_output(const struct command *command)
@@ -37,24 +39,67 @@ static gcnc_output library_output(const struct command *command)
     }
 }
 
+/* A remark on a module with no lines says only which word it is about. */
+static void log_for_job(void *user, const char *text, size_t length)
+{
+    const struct job *job = user;
+
+    if (length > strlen("word ") && memcmp(text, "word ", strlen("word ")) == 0)
+        fprintf(job->err, "%s: ", path_display_name(job->path));
+    fwrite(text, 1, length, job->err);
+}
+
 static void create_options(struct unit *unit)
 {
     struct diag *diag = unit->job->arena->diag;
 
     compile_flags_create_options(&unit->command->flags, diag, unit->job->err, &unit->options);
+    gcnc_options_set_log(unit->options, log_for_job, (void *)unit->job);
     options_check(diag, unit->options,
                   gcnc_options_set_output(unit->options, library_output(unit->command)));
     libraries_add(&unit->command->flags, unit->job->arena, unit->options, unit->input.module.words,
                   unit->input.module.word_count);
     if (unit->command->pipeline_file)
         options_check(diag, unit->options, pipeline_apply(unit->pipeline, unit->options));
-    VEC_EACH(const struct specialization, constant, &unit->command->specializations)
+    VEC_EACH(const struct given_constant, constant, &unit->command->specializations)
         options_check(diag, unit->options,
                       gcnc_options_specialize_text(unit->options, constant->id, constant->value));
+    if (unit->reported.report)
+        report_watch(&unit->reported, unit->options);
+}
+
+static void release(struct unit *unit)
+{
+    while (unit->kernels.count)
+        gcnc_shader_destroy(VEC_POP(&unit->kernels));
+    gcnc_shader_destroy(unit->shader);
+    gcnc_options_destroy(unit->options);
+    unit->shader = NULL;
+    unit->options = NULL;
+}
+
+/* Compiles from here on are for a report, or with NULL for the output. They are separate, so that a
+ * report changes neither the output nor compile_us. */
+static void direct_to_report(struct unit *unit, struct report *report)
+{
+    release(unit);
+    unit->reported = (struct report_entry){report, unit->job->path, .source = unit->input.source,
+                                           .module = unit->input.module};
+}
+
+static void write_report(const struct unit *unit, struct report *report)
+{
+    if (unit->command->report_file)
+        file_write(unit->job->arena, unit->command->report_file, unit->job->out,
+                   report_finish(report));
 }
 
 static void describe_shader(struct unit *unit, double microseconds)
 {
+    if (unit->reported.report) {
+        report_add(&unit->reported, unit->shader);
+        return;
+    }
     stats_append(&unit->stats, unit->command->stats, unit->job->path, unit->shader, microseconds);
     if (unit->command->reflect)
         stats_append_reflection(&unit->stats, unit->job->path, unit->shader, unit->linked_vertex);
@@ -158,10 +203,8 @@ static struct bytes make_product(struct unit *unit)
     }
 }
 
-static void load(void *data)
+static void load(struct unit *unit)
 {
-    struct unit *unit = data;
-
     unit->input = input_load(unit->job, unit->command);
     if (unit->command->pipeline_file)
         VEC_PUSH(unit->job->arena, &unit->input.included, unit->command->pipeline_file);
@@ -177,8 +220,17 @@ static void deliver(struct unit *unit, struct bytes product)
 
 static void process(void *data)
 {
-    load(data);
-    deliver(data, make_product(data));
+    struct unit *unit = data;
+    struct report report = {.shaders.arena = unit->job->arena};
+
+    load(unit);
+    if (unit->command->report_file) {
+        direct_to_report(unit, &report);
+        compile(unit);
+        direct_to_report(unit, NULL);
+    }
+    deliver(unit, make_product(unit));
+    write_report(unit, &report);
 }
 
 static void run_job(const struct job *job, void *data)
@@ -191,10 +243,7 @@ static void run_job(const struct job *job, void *data)
         file_report_error(job->err, job->path, job->arena->diag->message);
         *driver->failed = true;
     }
-    for (uint32_t i = 0; i < unit.kernels.count; i++)
-        gcnc_shader_destroy(unit.kernels.items[i]);
-    gcnc_shader_destroy(unit.shader);
-    gcnc_options_destroy(unit.options);
+    release(&unit);
 }
 
 /* ---- --link ---- */
@@ -206,29 +255,28 @@ struct pair {
     const char *at_fault; /* the path that an error is reported for */
 };
 
-static gcnc_source load_stage(struct pair *pair, struct unit *unit)
+static gcnc_source prepare_stage(struct pair *pair, struct unit *unit, struct report *report)
 {
     struct diag *diag = unit->job->arena->diag;
 
     pair->at_fault = unit->job->path;
-    load(unit);
     if (!unit->input.module.words)
         diag_fail(diag, GCNC_ERROR_INVALID_INPUT, "a dump cannot be linked");
+    direct_to_report(unit, report);
     create_options(unit);
     options_check(diag, unit->options,
                   gcnc_options_set_entry_point(unit->options, unit->command->entry_point));
     return (gcnc_source){unit->options, unit->input.module.words, unit->input.module.word_count};
 }
 
-static void process_pair(void *data)
+static void compile_pair(struct pair *pair, struct report *report)
 {
-    struct pair *pair = data;
     gcnc_context *compiler = pair->jobs[0].compiler;
     gcnc_source sources[2];
     gcnc_shader *shaders[2];
 
     for (size_t i = 0; i < 2; i++)
-        sources[i] = load_stage(pair, &pair->units[i]);
+        sources[i] = prepare_stage(pair, &pair->units[i], report);
     double start = thread_microseconds();
     gcnc_status status = gcnc_compile_linked(compiler, sources, 2, shaders);
     double microseconds = thread_microseconds() - start;
@@ -246,13 +294,29 @@ static void process_pair(void *data)
         diag_fail(pair->jobs[0].arena->diag, status, "%s", gcnc_context_message(compiler));
     }
     pair->units[1].linked_vertex = shaders[0];
+    for (size_t i = 0; i < 2; i++)
+        describe_shader(&pair->units[i], microseconds / 2);
+}
+
+static void process_pair(void *data)
+{
+    struct pair *pair = data;
+    struct report report = {.shaders.arena = pair->jobs[0].arena};
+
+    for (struct unit *unit = pair->units; unit < pair->units + 2; unit++) {
+        pair->at_fault = unit->job->path;
+        load(unit);
+    }
+    if (pair->commands[0].report_file)
+        compile_pair(pair, &report);
+    compile_pair(pair, NULL);
     for (struct unit *unit = pair->units; unit < pair->units + 2; unit++) {
         struct bytes code;
         pair->at_fault = unit->job->path;
         code.data = gcnc_shader_output(unit->shader, &code.size);
-        describe_shader(unit, microseconds / 2);
         deliver(unit, code);
     }
+    write_report(pair->units, &report);
 }
 
 /* One job does both inputs. */
@@ -271,10 +335,8 @@ static void run_linked_job(const struct job *job, void *data)
         file_report_error(job->err, pair.at_fault, job->arena->diag->message);
         *driver->failed = true;
     }
-    for (size_t i = 0; i < 2; i++) {
-        gcnc_shader_destroy(pair.units[i].shader);
-        gcnc_options_destroy(pair.units[i].options);
-    }
+    for (size_t i = 0; i < 2; i++)
+        release(&pair.units[i]);
 }
 
 static enum exit_status run(struct args *args)

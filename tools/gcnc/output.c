@@ -56,7 +56,7 @@ static void check_spares_inputs(const struct args *args, const struct command *c
 {
     const char *outputs[] = {output_path(args->arena, command, input, false),
                              output_path(args->arena, command, input, true),
-                             command->dependency_file};
+                             command->dependency_file, command->report_file};
 
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         check_spares_input(args, input, outputs[i]);
@@ -64,6 +64,11 @@ static void check_spares_inputs(const struct args *args, const struct command *c
             check_spares_input(args, command->pipeline_file, outputs[i]);
         VEC_EACH(c_string, library, &command->flags.libraries)
             check_spares_input(args, *library, outputs[i]);
+        if (outputs[i] && command->report_file && outputs[i] != command->report_file &&
+            (!strcmp(outputs[i], command->report_file) ||
+             path_same_file(outputs[i], command->report_file)))
+            args_usage_error(args, "the report and another output would both be written to %s",
+                             outputs[i]);
     }
 }
 

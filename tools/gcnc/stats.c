@@ -1,6 +1,7 @@
 #include "tools/gcnc/stats.h"
 
 #include "support/shader_info_text.h"
+#include "tools/common/json.h"
 
 #include <inttypes.h>
 
@@ -20,6 +21,22 @@ static const struct figure figures[] = {
     {"lds_bytes", GCNC_PROPERTY_LDS_BYTES},
     {"waves_per_simd", GCNC_PROPERTY_WAVES_PER_SIMD},
     {"wave_size", GCNC_PROPERTY_WAVE_SIZE},
+    {"valu", GCNC_PROPERTY_VALU},
+    {"salu", GCNC_PROPERTY_SALU},
+    {"vmem", GCNC_PROPERTY_VMEM},
+    {"smem", GCNC_PROPERTY_SMEM},
+    {"lds", GCNC_PROPERTY_LDS_INSTRUCTIONS},
+    {"exports", GCNC_PROPERTY_EXPORTS},
+    {"branches", GCNC_PROPERTY_BRANCHES},
+    {"waits", GCNC_PROPERTY_WAITS},
+    {"nops", GCNC_PROPERTY_NOPS},
+};
+
+/* What may limit the occupancy, by the name of its figure. */
+static const struct figure excesses[] = {
+    {"vgprs", GCNC_PROPERTY_EXCESS_VGPRS},
+    {"sgprs", GCNC_PROPERTY_EXCESS_SGPRS},
+    {"lds_bytes", GCNC_PROPERTY_EXCESS_LDS_BYTES},
 };
 
 static const struct figure reflected_figures[] = {
@@ -34,54 +51,13 @@ static const struct figure reflected_figures[] = {
     {"code_padding_bytes", GCNC_PROPERTY_CODE_PADDING_BYTES},
 };
 
-/* The well-formed UTF-8 sequences of several bytes: table 3-7 of the Unicode standard. */
-static const struct {
-    unsigned char first_min, first_max, second_min, second_max, length;
-} utf8_forms[] = {
-    {0xc2, 0xdf, 0x80, 0xbf, 2}, {0xe0, 0xe0, 0xa0, 0xbf, 3}, {0xe1, 0xec, 0x80, 0xbf, 3},
-    {0xed, 0xed, 0x80, 0x9f, 3}, {0xee, 0xef, 0x80, 0xbf, 3}, {0xf0, 0xf0, 0x90, 0xbf, 4},
-    {0xf1, 0xf3, 0x80, 0xbf, 4}, {0xf4, 0xf4, 0x80, 0x8f, 4},
-};
-
-/* The length of such a sequence at `c`, or 0. */
-static size_t utf8_length(const unsigned char *c)
-{
-    for (size_t i = 0; i < COUNT_OF(utf8_forms); i++) {
-        if (c[0] < utf8_forms[i].first_min || c[0] > utf8_forms[i].first_max ||
-            c[1] < utf8_forms[i].second_min || c[1] > utf8_forms[i].second_max)
-            continue;
-        size_t length = 2;
-        while (length < utf8_forms[i].length && (c[length] & 0xc0) == 0x80)
-            length++;
-        return length == utf8_forms[i].length ? length : 0;
-    }
-    return 0;
-}
-
-/* Names may hold any bytes. Those that are not UTF-8 are read as Latin-1. */
-static void append_json_string(struct text *text, const char *string)
-{
-    text_putc(text, '"');
-    for (const unsigned char *c = (const unsigned char *)string; *c;) {
-        size_t length = utf8_length(c);
-        if (length)
-            text_append(text, c, length);
-        else if (*c < ' ' || *c > '~')
-            text_printf(text, "\\u%04x", *c);
-        else
-            text_printf(text, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
-        c += length ? length : 1;
-    }
-    text_putc(text, '"');
-}
-
 static void open_json(struct text *text, const char *path, const gcnc_shader *shader,
                       const struct figure *wanted, size_t count)
 {
     text_puts(text, "{\"file\": ");
-    append_json_string(text, path);
+    json_put_string(text, path);
     text_puts(text, ", \"entry\": ");
-    append_json_string(text, gcnc_shader_entry_point(shader));
+    json_put_string(text, gcnc_shader_entry_point(shader));
     text_printf(text, ", \"stage\": \"%s\", \"target\": \"%s\"", gcnc_shader_stage(shader),
                 gcnc_shader_processor(shader));
     for (size_t i = 0; i < count; i++)
@@ -89,22 +65,48 @@ static void open_json(struct text *text, const char *path, const gcnc_shader *sh
                     gcnc_shader_property(shader, wanted[i].property));
 }
 
+/* Several may limit it at once, as in "vgprs+lds_bytes". */
+static void append_limiter(struct text *text, const gcnc_shader *shader)
+{
+    uint32_t start = text->chars.count;
+
+    for (size_t i = 0; i < COUNT_OF(excesses); i++)
+        if (gcnc_shader_property(shader, excesses[i].property))
+            text_printf(text, "%s%s", text->chars.count > start ? "+" : "", excesses[i].name);
+    if (text->chars.count > start)
+        return;
+    bool is_full = gcnc_shader_property(shader, GCNC_PROPERTY_WAVES_PER_SIMD) ==
+                   gcnc_shader_property(shader, GCNC_PROPERTY_MAX_WAVES_PER_SIMD);
+    text_puts(text, is_full ? "none" : "workgroup_size");
+}
+
+void stats_open_json(struct text *text, const char *path, const gcnc_shader *shader)
+{
+    open_json(text, path, shader, figures, COUNT_OF(figures));
+    text_puts(text, ", \"limiter\": \"");
+    append_limiter(text, shader);
+    text_putc(text, '"');
+}
+
 static void append_json(struct text *text, const char *path, const gcnc_shader *shader,
                         double compile_microseconds)
 {
-    open_json(text, path, shader, figures, COUNT_OF(figures));
+    stats_open_json(text, path, shader);
     text_printf(text, ", \"compile_us\": %.1f}\n", compile_microseconds);
 }
 
 static void append_plain(struct text *text, const char *path, const gcnc_shader *shader,
                          double compile_microseconds)
 {
-    text_printf(text, "%s: ", path_display_name(path));
+    text_put_line(text, path_display_name(path));
+    text_puts(text, ": ");
     text_quote(text, gcnc_shader_entry_point(shader));
     text_printf(text, " (%s, %s):", gcnc_shader_stage(shader), gcnc_shader_processor(shader));
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         text_printf(text, " %s=%" PRIu64, figures[i].name,
                     gcnc_shader_property(shader, figures[i].property));
+    text_puts(text, " limiter=");
+    append_limiter(text, shader);
     text_printf(text, " compile_us=%.1f\n", compile_microseconds);
 }
 
@@ -138,7 +140,7 @@ static void append_kernel(struct text *text, const gcnc_shader *shader)
                 gcnc_shader_property(shader, GCNC_PROPERTY_MAX_WORKGROUP_LANES));
     for (size_t i = 0; (argument = gcnc_shader_argument_at(shader, i)); i++) {
         text_printf(text, "%s{\"name\": ", i ? ", " : "");
-        append_json_string(text, argument->name);
+        json_put_string(text, argument->name);
         text_printf(text, ", \"kind\": \"%s\", \"offset\": %u, \"size\": %u, \"hidden\": %s}",
                     argument_kind_name(argument->kind), argument->offset_bytes,
                     argument->size_bytes,
@@ -147,7 +149,7 @@ static void append_kernel(struct text *text, const gcnc_shader *shader)
     text_puts(text, "], \"printf_formats\": [");
     for (size_t i = 0; (format = gcnc_shader_printf_format_at(shader, i)); i++) {
         text_puts(text, i ? ", " : "");
-        append_json_string(text, format);
+        json_put_string(text, format);
     }
     text_putc(text, ']');
 }

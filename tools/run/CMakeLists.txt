@@ -7,7 +7,7 @@ add_library(gcnc_amber STATIC amber_buffer.c amber_command.c amber_format.c ambe
 target_link_libraries(gcnc_amber PUBLIC gcnc_tools_spirv gcnc_sim_internal)
 
 add_library(gcnc_session STATIC device_sim.c expect.c framebuffer.c launch.c launch_draw.c
-  launch_images.c launch_kernel.c png.c printf_buffer.c session.c shader.c)
+  launch_images.c launch_kernel.c png.c printf_buffer.c line_profile.c session.c shader.c)
 target_link_libraries(gcnc_session PUBLIC gcnc_amber)
 
 gcnc_tool(gcnc-run bisect.c device_ir.c kernel_ir.c main.c opencl_images.c opencl_parse.c

@@ -16,6 +16,15 @@ static void check(const struct session *session, gcnc_status status)
         diag_fail(session->diag, status, "simulator: %s", gcnc_sim_message(state->sim));
 }
 
+/* After a dispatch or a draw. */
+static void check_run(struct session *session, const struct running_code *code, gcnc_status status)
+{
+    if (status != GCNC_OK)
+        diag_fail(session->diag, status, "simulator: %s",
+                  complaint_with_line(session->arena, sim_of(session), code));
+    line_profile_add(&session->profile, sim_of(session), code);
+}
+
 static void sim_open(struct session *session)
 {
     const struct run_settings *settings = session->settings;
@@ -35,6 +44,7 @@ static void sim_open(struct session *session)
           gcnc_sim_set(state->sim, GCNC_SIM_XNACK, target_has(&state->target, FEATURE_XNACK)));
     check(session,
           gcnc_sim_set(state->sim, GCNC_SIM_SRAM_ECC, target_has(&state->target, FEATURE_SRAMECC)));
+    check(session, gcnc_sim_set(state->sim, GCNC_SIM_ESTIMATE, settings->show_profile));
     if (settings->step_limit)
         check(session, gcnc_sim_set(state->sim, GCNC_SIM_STEP_LIMIT, settings->step_limit));
 }
@@ -92,11 +102,13 @@ static void unmap(const struct session *session, const struct mapping *mapping)
 
 /* ---- Dispatching ---- */
 
-static void dispatch_grid(const struct session *session, const gcnc_sim_grid *grid)
+static void dispatch_grid(const struct launch *launch, const gcnc_sim_grid *grid)
 {
+    struct session *session = launch->session;
+    struct running_code code = {{{launch->shader, grid->code_address}}};
     uint64_t before = gcnc_sim_count(sim_of(session), GCNC_SIM_LANE_OPERATIONS);
     double start = thread_microseconds();
-    check(session, gcnc_sim_dispatch(sim_of(session), grid));
+    check_run(session, &code, gcnc_sim_dispatch(sim_of(session), grid));
     double microseconds = thread_microseconds() - start;
     double count = (double)(gcnc_sim_count(sim_of(session), GCNC_SIM_LANE_OPERATIONS) - before);
 
@@ -124,12 +136,13 @@ static void run_code(const struct launch *launch, uint64_t address)
     check(session, gcnc_sim_set(sim_of(session), GCNC_SIM_WAVE_SIZE,
                                 launch_property(launch, GCNC_PROPERTY_WAVE_SIZE)));
     memcpy(grid.workgroup_count, launch->workgroups, sizeof grid.workgroup_count);
-    dispatch_grid(session, &grid);
+    dispatch_grid(launch, &grid);
 }
 
 static void run_kernel(struct launch *launch)
 {
-    const struct session *session = launch->session;
+    struct session *session = launch->session;
+    struct running_code code = {{{launch->shader, 0}}};
     gcnc_sim_program *program;
     const void *object;
     size_t bytes;
@@ -140,7 +153,7 @@ static void run_kernel(struct launch *launch)
         diag_fail(session->diag, status, "%s", gcnc_context_message(session->job->compiler));
     check(session, gcnc_sim_load(sim_of(session), object, bytes, &program));
     launch->call.program = program;
-    check(session, gcnc_sim_launch(sim_of(session), &launch->call));
+    check_run(session, &code, gcnc_sim_launch(sim_of(session), &launch->call));
     gcnc_sim_unload(sim_of(session), program);
     launch_print(launch);
 }
@@ -178,6 +191,7 @@ static void sim_draw(struct session *session, const struct amber_draw *draw)
 
     struct arena_mark mark = arena_mark(session->arena);
     struct launch launch = launch_prepare_draw(session, draw);
+    gcnc_shader *const *shaders = session->compiled[draw->pipeline];
     uint32_t mapped = 0;
 
     check(session, gcnc_sim_set(sim_of(session), GCNC_SIM_WAVE_SIZE,
@@ -186,7 +200,9 @@ static void sim_draw(struct session *session, const struct amber_draw *draw)
         gcnc_sim_draw_call call = launch_describe_draw(&launch);
         while (mapped < launch.mappings.count)
             map(session, &launch.mappings.items[mapped++]);
-        check(session, gcnc_sim_draw(sim_of(session), &call));
+        struct running_code code = {
+            {{shaders[0], call.vertex->code_address}, {shaders[1], call.pixel->code_address}}};
+        check_run(session, &code, gcnc_sim_draw(sim_of(session), &call));
     } while (++launch.view < launch.pipeline->graphics->views);
     VEC_EACH(const struct mapping, mapping, &launch.mappings)
         unmap(session, mapping);

@@ -22,6 +22,7 @@ static const char help[] =
     "                        test, BUFFER is the number of an argument\n"
     "  --png=FILE            save the picture that a script drew last; FOLDER/ names each after\n"
     "                        its script\n"
+    "  --profile             print executions, active lanes, time and stalls by source line\n"
     "  --program=FILE        for one of piglit's OpenCL tests (.cl or .program_test): take the\n"
     "                        kernels from this SPIR-V module or code object, not from its source\n"
     "  --seed=N              how the simulator interleaves waves and rounds approximations\n"
@@ -142,6 +143,7 @@ static bool take_setting(struct args *args, struct run_settings *settings)
            args_take_value(args, "dump", &settings->dumped_buffer) ||
            args_take_boolean(args, "count", &settings->show_count) ||
            args_take_value(args, "png", &settings->picture_path) ||
+           args_take_boolean(args, "profile", &settings->show_profile) ||
            args_take_boolean(args, "speed", &settings->show_speed) ||
            args_take_number(args, "seed", 0, UINT32_MAX, &settings->seed) ||
            args_take_number(args, "step-limit", 1, UINT32_MAX, &settings->step_limit);
@@ -169,6 +171,9 @@ static struct variant make_variant(const struct args *outer, struct run_settings
         if (!take_setting(&args, &settings))
             args_usage_error(&args, "--also cannot take '%s'", *args.next);
     compile_flags_check(&settings.flags, &args);
+    if (settings.show_profile && settings.device != &sim_device)
+        args_usage_error(&args, "--profile needs --device=sim");
+    settings.flags.keeps_lines |= settings.show_profile;
     settings.is_quiet = added_flags != NULL;
     return (struct variant){added_flags, settings};
 }

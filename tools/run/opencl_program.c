@@ -22,13 +22,14 @@ static void add_build_options(struct arena *arena, const struct opencl_test *tes
 }
 
 static struct spirv_module compile_source(const struct job *job, const struct opencl_test *test,
-                                          bool optimizes)
+                                          const struct compile_flags *flags)
 {
     struct arena *arena = job->arena;
     struct opencl_source source = {
         test->source_file ? path_beside(arena, job->path, test->source_file) : job->path,
         {"", 0},
-        .optimizes = optimizes,
+        .optimizes = flags->level != GCNC_LEVEL_O0,
+        .keeps_lines = compile_flags_need_lines(flags),
         .messages = job->err};
     struct text folder = {.arena = arena};
 
@@ -45,7 +46,7 @@ void opencl_find_program(const struct job *job, struct opencl_test *test, const 
                          const struct run_settings *settings)
 {
     if (!path) {
-        test->module = compile_source(job, test, settings->flags.level != GCNC_LEVEL_O0);
+        test->module = compile_source(job, test, &settings->flags);
         return;
     }
     struct bytes file = file_read_referenced(job->arena, path);

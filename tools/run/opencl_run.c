@@ -31,6 +31,7 @@ struct runner {
     gcnc_sim_program *program; /* NULL on the interpreter */
     struct arena scratch;
     struct interp_dispatch dispatch;
+    struct line_profile profile;
     bool has_skipped;
 };
 
@@ -43,9 +44,11 @@ struct argument {
 
 static void check(const struct runner *runner, const struct opencl_case *call, gcnc_status status)
 {
+    struct running_code code = {{{runner->kernel, 0}}};
+
     if (status != GCNC_OK)
         diag_fail(runner->arena->diag, status, "%u: %s: %s", call->line, call->kernel,
-                  gcnc_sim_message(runner->sim));
+                  complaint_with_line(runner->arena, runner->sim, &code));
 }
 
 /* ---- Results ---- */
@@ -265,6 +268,7 @@ static void launch_and_print(struct runner *runner, const struct opencl_case *ca
         check(runner, call, gcnc_sim_launch(runner->sim, launch));
     else
         interpret(runner, launch);
+    line_profile_add(&runner->profile, runner->sim, &(struct running_code){{{runner->kernel, 0}}});
     if (formats.count)
         printf_buffer_print(runner->arena, buffer.bytes, &formats,
                             runner->settings->is_quiet ? NULL : runner->job->out);
@@ -364,6 +368,7 @@ static void open_device(struct runner *runner)
         diag_fail(diag, status, "cannot create a simulator for this processor");
     gcnc_sim_set(runner->sim, GCNC_SIM_SEED, settings->seed);
     gcnc_sim_set(runner->sim, GCNC_SIM_THREADS, settings->device_threads);
+    gcnc_sim_set(runner->sim, GCNC_SIM_ESTIMATE, settings->show_profile);
     if (settings->step_limit)
         gcnc_sim_set(runner->sim, GCNC_SIM_STEP_LIMIT, settings->step_limit);
 }
@@ -383,6 +388,8 @@ static void run_cases(void *data)
         run_case(runner, call);
         arena_release(runner->arena, mark);
     }
+    if (runner->settings->show_profile)
+        line_profile_print(&runner->profile, runner->job->path, runner->job->out);
     if (runner->settings->show_count)
         fprintf(runner->job->out, "COUNT %s: %" PRIu64 " instructions\n", runner->job->path,
                 gcnc_sim_count(runner->sim, GCNC_SIM_INSTRUCTIONS));
@@ -392,7 +399,8 @@ struct outcome opencl_run(const struct job *job, const struct opencl_test *test,
                           const struct run_settings *settings)
 {
     struct diag *diag = job->arena->diag;
-    struct runner runner = {job->arena, settings, job, test, .scratch.diag = diag};
+    struct runner runner = {
+        job->arena, settings, job, test, .scratch.diag = diag, .profile.arena.diag = diag};
     struct outcome outcome = {.verdict = VERDICT_PASSED};
 
     if (diag_try(diag, run_cases, &runner) != GCNC_OK) {
@@ -404,6 +412,7 @@ struct outcome opencl_run(const struct job *job, const struct opencl_test *test,
                                    .reason = "its workgroup is larger than the hardware's"};
     }
     arena_free(&runner.scratch);
+    arena_free(&runner.profile.arena);
     gcnc_shader_destroy(runner.kernel);
     gcnc_options_destroy(runner.options);
     gcnc_sim_destroy(runner.sim);

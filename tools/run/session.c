@@ -87,6 +87,8 @@ static void run_script(void *data)
     create_memory(session);
     execute_all(run);
     run->line = 0;
+    if (session->settings->show_profile)
+        line_profile_print(&session->profile, session->job->path, session->job->out);
     if (session->settings->dumped_buffer)
         session_dump(session, session->settings->dumped_buffer);
     if (session->settings->picture_path)
@@ -97,6 +99,7 @@ static void end_session(struct session *session)
 {
     if (session->device_state)
         session->settings->device->close(session);
+    arena_free(&session->profile.arena);
     for (unsigned stage = 0; stage < AMBER_STAGES; stage++) {
         for (uint32_t i = 0; session->compiled && i < session->script->pipelines.count; i++)
             gcnc_shader_destroy(session->compiled[i][stage]);
@@ -108,7 +111,8 @@ struct outcome session_run(const struct job *job, struct amber_script *script,
                            const struct run_settings *settings)
 {
     struct diag *diag = job->arena->diag;
-    struct run run = {.session = {job, job->arena, diag, settings, .script = script}};
+    struct run run = {
+        .session = {job, job->arena, diag, settings, .script = script, .profile.arena.diag = diag}};
     struct outcome outcome = {.verdict = VERDICT_PASSED};
     size_t room = sizeof outcome.reason;
 

@@ -7,6 +7,7 @@
 #include "tools/common/compile_flags.h"
 #include "tools/common/jobs.h"
 #include "tools/run/amber.h"
+#include "tools/run/line_profile.h"
 
 struct session;
 
@@ -61,7 +62,7 @@ struct run_settings {
     struct compile_flags flags;
     uint32_t seed;
     uint32_t step_limit; /* 0 for the device's own */
-    bool show_speed, show_count;
+    bool show_speed, show_count, show_profile;
     bool is_quiet;             /* what shaders print is not shown */
     const char *dumped_buffer; /* its name, or NULL */
     const char *picture_path;  /* or NULL */
@@ -97,6 +98,7 @@ struct session {
     gcnc_shader *(*compiled)[AMBER_STAGES]; /* for each pipeline: see session_compile */
     gcnc_options *options[AMBER_STAGES];
     void *device_state;
+    struct line_profile profile;
     const char *broken_pass; /* set by `close`, after a failure that one pass is there to prevent */
 };
 

@@ -39,11 +39,27 @@ static struct bytes decode_hex(struct arena *arena, struct bytes text)
     return (struct bytes){bytes, size};
 }
 
+/* Adds a #line, so that the module has the lines of the script. It must not precede #version. */
+static void number_as_in_script(struct arena *arena, struct glsl_source *source)
+{
+    const char *start = arena_string(arena, source->text.data, source->text.size);
+    const char *version = strstr(start, "#version"), *end = version ? strchr(version, '\n') : NULL;
+    const char *rest = end ? end + 1 : start;
+    struct text text = {.arena = arena};
+
+    for (const char *c = start; c < rest; c++)
+        source->first_line += *c == '\n';
+    text_append(&text, start, (size_t)(rest - start));
+    text_printf(&text, "#line %u\n%s", source->first_line, rest);
+    source->text = (struct bytes){text_string(&text), strlen(text_string(&text))};
+    source->first_line = 1;
+}
+
 static struct spirv_module build_module(struct session *session, struct amber_shader *shader,
                                         const struct amber_stage *stage)
 {
     struct arena *arena = session->arena;
-    struct glsl_source *source = &shader->source;
+    struct glsl_source source = shader->source;
     struct glsl_options options = {
         .hlsl = shader->language == AMBER_HLSL,
         .stage = stage->kind == GCNC_STAGE_VERTEX     ? "vertex"
@@ -52,17 +68,22 @@ static struct spirv_module build_module(struct session *session, struct amber_sh
         .entry_point = stage->entry_point,
         .environment = environment_of(session->script, shader),
         .virtual_files = session->script->virtual_files,
+        .debug_info = compile_flags_need_lines(&session->settings->flags),
         .no_warnings = true,
     };
     struct spirv_module module;
 
     switch (shader->language) {
     case AMBER_SPIRV_ASSEMBLY:
-        module = spirv_assemble(arena, source->text, source->first_line, options.environment);
+        module = spirv_assemble(arena, source.text, source.first_line, options.environment);
         break;
-    case AMBER_SPIRV_HEX: module = spirv_from_bytes(arena, decode_hex(arena, source->text)); break;
-    case AMBER_SPIRV_BINARY: module = spirv_from_bytes(arena, source->text); break;
-    default: source->messages = session->job->err; return glsl_compile(arena, &options, source);
+    case AMBER_SPIRV_HEX: module = spirv_from_bytes(arena, decode_hex(arena, source.text)); break;
+    case AMBER_SPIRV_BINARY: module = spirv_from_bytes(arena, source.text); break;
+    default:
+        source.messages = session->job->err;
+        if (options.debug_info && source.first_line > 1)
+            number_as_in_script(arena, &source);
+        return glsl_compile(arena, &options, &source);
     }
     spirv_validate(arena, module);
     return module;
