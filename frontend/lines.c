@@ -139,7 +139,9 @@ static uint32_t directed_line(const char *directive)
  * glslang may put lines of its own first, and then "#line 1". */
 static void split_lines(struct reader *r, struct text *text, struct source_file *file)
 {
-    text_string(text);
+    static const char preamble[] = "// OpModuleProcessed";
+    bool in_preamble = strncmp(text_string(text), preamble, strlen(preamble)) == 0;
+
     for (char *line = text->chars.items, *next; *line; line = next) {
         char *end = line + strcspn(line, "\r\n"), *start = line + strspn(line, " \t");
         next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
@@ -149,9 +151,14 @@ static void split_lines(struct reader *r, struct text *text, struct source_file 
             continue;
         }
         uint32_t number = directed_line(start);
-        if (number == 1)
+        if (in_preamble)
             file->lines.count = 0;
-        if (number <= file->lines.count || number > r->scalars_left / 2)
+        in_preamble = false;
+        if (number && number <= file->lines.count) {
+            file->lines.count = number - 1; /* later numbers stand for two lines */
+            return;
+        }
+        if (!number || number > r->scalars_left / 2)
             return;
         spend(r, number - file->lines.count);
         while (file->lines.count + 1 < number)

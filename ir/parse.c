@@ -200,7 +200,8 @@ static void parse_incoming(struct parser *p, const struct ir_inst *phi)
 static void parse_list(struct parser *p, struct ir_inst *inst)
 {
     inst->list.first = p->function.lists.count;
-    if (lexer_at_line_end(&p->lexer) || token_is(&p->lexer.token, "divergent"))
+    if (lexer_at_line_end(&p->lexer) || token_is(&p->lexer.token, "divergent") ||
+        origin_is_next(&p->lexer))
         return;
     do {
         uint32_t operand = 0; /* a phi's come with link_phi */

@@ -41,6 +41,11 @@ static uint32_t parse_line(struct lexer *lexer)
     return (uint32_t)lexer_unsigned(lexer, 1, MAX_ORIGIN_LINE);
 }
 
+bool origin_is_next(const struct lexer *lexer)
+{
+    return token_is(&lexer->token, "line") || token_is(&lexer->token, "word");
+}
+
 origin_id origin_parse(struct lexer *lexer, const source_file_vec *files)
 {
     struct token start = lexer->token;

@@ -50,6 +50,7 @@ void origin_describe(struct text *out, const source_file_vec *files, origin_id p
 
 /* In dumps: " line 12" of the first file, " line 2:12" of another, " word 345", or nothing. */
 void origin_print(struct text *out, origin_id place);
+bool origin_is_next(const struct lexer *lexer);
 origin_id origin_parse(struct lexer *lexer, const source_file_vec *files);
 
 /* ---- Machine code ---- */

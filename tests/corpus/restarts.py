@@ -3,7 +3,7 @@
 usage: restarts.py [--all] [--every=N] FOLDER     where N takes a sample
 
 With --all, every module stops after every pass. Otherwise each stops after a few, chosen so that
-all the passes get their share.
+all the passes get their share. Every other module keeps its source lines.
 """
 
 import functools
@@ -26,8 +26,8 @@ def straight(module):
     return run(GCNC, "--no-validate", module, "-o", "-")
 
 
-def check(module, stop):
-    dump = run(GCNC, "--no-validate", f"-stop-after={stop}", module, "-o", "-")
+def check(module, stop, *flags):
+    dump = run(GCNC, "--no-validate", *flags, f"-stop-after={stop}", module, "-o", "-")
     if run(GCNC, f"-start-after={stop}", "-", "-o", "-", stdin=dump) != straight(module):
         raise Failure("the objects differ")
 
@@ -36,7 +36,7 @@ def main(args):
     passes = list_passes()
     each = len(passes) if "--all" in args else PASSES_FOR_EACH_MODULE
     step = next((int(arg.split("=")[1]) for arg in args if arg.startswith("--every=")), 1)
-    check_all([(module, passes[(i * each + j) % len(passes)])
+    check_all([(module, passes[(i * each + j) % len(passes)], *["-g"] * (i % 2))
                for i, module in enumerate(modules_in(args[-1])[::step]) for j in range(each)],
               check)
 

@@ -61,6 +61,20 @@ static void use_lists(const gcnc_shader *shader)
         use_string(gcnc_shader_printf_format_at(shader, i));
 }
 
+static void use_lines(const gcnc_shader *shader)
+{
+    enum { MOST_BYTES = 4096 };
+    uint64_t code_bytes = gcnc_shader_property(shader, GCNC_PROPERTY_CODE_BYTES);
+
+    for (uint64_t offset = 0; offset <= code_bytes && offset < MOST_BYTES; offset += 4) {
+        const char *file = NULL, *text = NULL;
+
+        gcnc_shader_line(shader, offset, &file, &text);
+        use_string(file ? file : "");
+        use_string(text ? text : "");
+    }
+}
+
 static void use_shader(const struct session *s, const gcnc_shader *shader)
 {
     size_t bytes;
@@ -75,9 +89,10 @@ static void use_shader(const struct session *s, const gcnc_shader *shader)
     use_string(gcnc_shader_stage(shader));
     use_string(gcnc_shader_processor(shader));
     use_string(gcnc_shader_triple(shader));
-    for (int property = 0; property <= GCNC_PROPERTY_MAX_WORKGROUP_LANES; property++)
+    for (int property = 0; property <= GCNC_PROPERTY_NOPS; property++)
         gcnc_shader_property(shader, property);
     use_lists(shader);
+    use_lines(shader);
     if (succeeds(s, gcnc_link_kernels(s->context, &shader, 1, &linked, &bytes)))
         use_bytes(linked, bytes);
 }

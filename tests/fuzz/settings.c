@@ -1,8 +1,9 @@
 #include "tests/fuzz/settings.h"
 
+#include "tests/fuzz/readers.h"
 #include "tests/mutate/states.h"
 
-enum kind { PROCESSOR, FEATURES, TRIPLE, LEVEL, OUTPUT, ROBUSTNESS, CALLS, MATHS, SWITCH };
+enum kind { PROCESSOR, FEATURES, TRIPLE, LEVEL, OUTPUT, ROBUSTNESS, CALLS, MATHS, LINES, SWITCH };
 
 /* Kept findings depend on the order, so add only at the end. */
 static const struct flag {
@@ -29,6 +30,8 @@ static const struct flag {
     {"-max-vgprs=12", SWITCH, .name = "max-vgprs", "12"},
     {"-verify-each", SWITCH, .name = "verify-each"},
     {"-no-fold", SWITCH, .name = "no-fold"},
+    {"-g", LINES, .number = 1},
+    {"--remarks", SWITCH, .name = "remarks"},
 };
 
 /* The top byte, unless it is 0, is the seed of a graphics pipeline's state. */
@@ -77,13 +80,21 @@ static void apply_flag(const struct flag *flag, gcnc_options *options)
     case ROBUSTNESS: gcnc_options_set_robustness(options, flag->number); break;
     case CALLS: gcnc_options_set_keep_calls(options, flag->number); break;
     case MATHS: gcnc_options_set_kernel_maths(options, flag->number); break;
+    case LINES: gcnc_options_set_lines(options, (int)flag->number); break;
     case SWITCH: gcnc_options_set_debug(options, flag->name, flag->value); break;
     default: break;
     }
 }
 
+static void use_log(void *user, const char *text, size_t length)
+{
+    (void)user;
+    use_bytes(text, length);
+}
+
 void settings_apply(uint32_t settings, gcnc_options *options)
 {
+    gcnc_options_set_log(options, use_log, NULL);
     gcnc_options_set_target(options, NULL, last_name_of(settings, TRIPLE),
                             last_name_of(settings, PROCESSOR), last_name_of(settings, FEATURES));
     for (size_t i = 0; i < COUNT_OF(flags); i++)

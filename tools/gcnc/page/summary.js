@@ -15,7 +15,7 @@ function verdict(shader) {
   const limits = Object.keys(RESOURCES).filter(key => shader.excess[key]);
   const cuts = limits.map(key => `${shader.excess[key]} ${RESOURCES[key]}`).join(' and ');
 
-  if (limits.length) return `${waves}. Use ${cuts} less to have ${shader.next_waves}.`;
+  if (limits.length) return `${waves}. For ${shader.next_waves}, ${cuts} must go.`;
   if (shader.limiter === 'none') return `${waves}. Nothing limits it.`;
   return `${waves}. The size of the workgroup limits it, since only whole ones are resident.`;
 }
