@@ -16,7 +16,7 @@ from shapes.shapes import SHAPES, sized, work  # noqa: E402
 from shapes.spirv import Module  # noqa: E402
 
 INPUTS = Path(os.environ.get("GCNC_INPUTS", ROOT / ".cache/inputs"))
-TYPE_DEPTH, CALL_DEPTH, LOOP_DEPTH = 60, 60, 200
+TYPE_DEPTH, CALL_DEPTH, LOOP_DEPTH = 62, 62, 200
 EXTENSIONS = {"compute": "comp", "vertex": "vert", "fragment": "frag"}
 AMBER_GLSL = re.compile(r"^SHADER (compute|vertex|fragment) \S+ GLSL(?!.*FILE).*\n((?s:.*?))^END",
                         re.MULTILINE)
