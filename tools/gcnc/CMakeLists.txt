@@ -1,5 +1,5 @@
 gcnc_tool(gcnc command.c format_names.c hlsl_registers.c input.c language.c
-  main.c output.c pipeline.c report.c stats.c)
+  main.c output.c pipeline.c report.c stats.c unit.c unit_linked.c)
 target_link_libraries(gcnc-tool PRIVATE gcnc_tools_spirv)
 
 # The report's page is part of the program. Its scripts go in this order.
