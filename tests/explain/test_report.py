@@ -71,6 +71,14 @@ class Report(CompilerTest):
         self.click("#graph .block.waterfall", "")
         self.assertIn("v_readfirstlane", self.texts("#code .chosen")[0])
 
+    def test_branches_in_a_row_share_a_lane(self):
+        def width(count):
+            ifs = "if (data[id] > 0.0) data[id] = data[data.length() - id];" * count
+            self.open("-O0", self.write("a.comp", SLOW.replace("    if (x", ifs + "if (x")))
+            return self.browser.find_element("css selector", "#graph svg").get_attribute("width")
+
+        self.assertEqual(width(2), width(12))
+
     def test_spills(self):
         stats = self.open("-max-vgprs=12", self.write("a.comp", crowded(20)))
         for mark, mnemonic in (("spill", "buffer_store"), ("reload", "buffer_load")):

@@ -135,7 +135,8 @@ class Simulator(CompilerTest):
 
     def test_profile(self):
         rows = {}
-        for row in self.output("--profile", self.write("a.amber", SCRIPT % "")).decode().split("\n"):
+        self.write("a.amber", SCRIPT % "")
+        for row in self.output("--profile", "a.amber").decode().splitlines():
             if match := re.match(r" *(\d+) +\d+ +(\S+) +(\S+)% +(\S+)%  a.amber:(\d+): ", row):
                 rows[int(match[5])] = match.groups()
         self.assertEqual(rows[8][0], "12")  # two dispatches test the counter six times each

@@ -27,15 +27,17 @@ function findBlocks(code) {
   return blocks;
 }
 
-// Each branch gets a lane outside those of the shorter ones that it overlaps.
+// Each branch gets a lane outside those of the shorter ones that it overlaps. It leaves from the
+// lower half of a block and arrives at the upper, so spans are counted in halves.
 function routeBranches(blocks, goesBack) {
-  const used = blocks.map(() => 0);
+  const used = new Array(2 * blocks.length).fill(0);
   const length = block => Math.abs(block.taken.index - block.index);
 
   return blocks.filter(block => block.taken && (block.taken.index <= block.index) === goesBack)
     .sort((a, b) => length(a) - length(b))
     .map(from => {
-      const first = Math.min(from.index, from.taken.index), end = first + length(from) + 1;
+      const ends = [2 * from.index + 1, 2 * from.taken.index];
+      const first = Math.min(...ends), end = Math.max(...ends) + 1;
       const lane = 1 + used.slice(first, end).reduce((a, b) => Math.max(a, b));
       used.fill(lane, first, end);
       return {from, lane};
