@@ -28,7 +28,7 @@ static const struct way {
     const char *name, *processor;
     gcnc_level level;
     gcnc_output output;
-    bool inspects; /* runs the verifiers, and prints both kinds of IR */
+    bool inspects; /* runs the verifiers, and prints remarks and both kinds of IR */
 } ways[] = {
     {"gfx900-O2", "gfx900", GCNC_LEVEL_O2, GCNC_OUTPUT_OBJECT, false},
     {"gfx803-O0", "gfx803", GCNC_LEVEL_O0, GCNC_OUTPUT_CODE, false},
@@ -83,6 +83,7 @@ static void add_to_hash(void *hash, const char *data, size_t bytes)
 static bool inspect(gcnc_options *options)
 {
     return !gcnc_options_set_debug(options, "verify-each", NULL) &&
+           !gcnc_options_set_debug(options, "remarks", NULL) &&
            !gcnc_options_set_debug(options, "print-before", "isel") &&
            !gcnc_options_set_debug(options, "print-after", "isel");
 }
