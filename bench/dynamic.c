@@ -228,14 +228,14 @@ static enum exit_status run(struct args *args)
     struct bench bench = {.flags = COMPILE_FLAGS_DEFAULT};
     const struct compile_flags *flags = &bench.flags;
     string_vec paths = {0};
-    uint32_t threads = 0;
+    uint32_t workers = 0;
 
     while (*args->next) {
         if (args_take_help(args, help, compile_flags_help))
             return EXIT_DONE;
         if (!compile_flags_take(&bench.flags, args) &&
             !args_take_boolean(args, "listings", &bench.prints_listings) &&
-            !args_take_number(args, "j", 0, JOBS_MAX_THREADS, &threads))
+            !args_take_number(args, "j", 0, JOBS_MAX_THREADS, &workers))
             args_take_files(args, &paths);
     }
     if (!paths.count)
@@ -248,7 +248,7 @@ static enum exit_status run(struct args *args)
     bench.kernels = jobs_shared(files.count * sizeof *bench.kernels);
     bench.plain_aco = aco_open(args->arena, &target, (struct aco_choices){.robust = false});
     bench.robust_aco = aco_open(args->arena, &target, (struct aco_choices){.robust = true});
-    jobs_run(args->arena, &files, threads, run_job, &bench);
+    jobs_run(args->arena, &files, workers, run_job, &bench);
 
     uint32_t measured = report(args->arena, &bench, &files);
     aco_close(bench.plain_aco);

@@ -179,7 +179,7 @@ class Outputs(GcncTest):
         self.assertEqual([row["entry"] for row in self.stats("b.spvasm", "-fentry-point=other")],
                          ["other"])
 
-    def test_threads_keep_the_order(self):
+    def test_workers_keep_the_order(self):
         names = [self.write(f"{i}.spvasm", SPVASM.replace("74565", str(i))) for i in range(40)]
         self.assertEqual([row["file"] for row in self.stats("-j4", *names)], names)
         self.assertEqual(self.assembly("-j", "4", *names), self.assembly(*names))

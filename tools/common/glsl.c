@@ -5,7 +5,6 @@
 #include "tools/common/filter.h"
 #include "tools/common/glsl_mend.h"
 
-#include <pthread.h>
 #include <shaderc/shaderc.h>
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
@@ -200,11 +199,6 @@ static void keep_include(void *data, shaderc_include_result *in_arena)
  * as compiling a hundred small shaders. */
 static shaderc_compiler_t compiler;
 
-static void create_compiler(void)
-{
-    compiler = shaderc_compiler_initialize();
-}
-
 static void define_macro(shaderc_compile_options_t settings, const char *macro)
 {
     size_t name_length = strcspn(macro, "=");
@@ -360,13 +354,13 @@ typedef shaderc_compilation_result_t shaderc_step(shaderc_compiler_t, const char
 static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *options,
                                 struct glsl_source *source, shaderc_step *step)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct includer includer = {.arena = arena, .options = options, .source = source};
     const struct stage *stage = options->stage ? find_stage(options->stage) : NULL;
     const char *entry_point = options->entry_point ? options->entry_point : "main";
 
     VEC_PUSH(arena, &includer.files, (struct virtual_file){source->path, source->text});
-    pthread_once(&once, create_compiler);
+    if (!compiler)
+        compiler = shaderc_compiler_initialize();
     shaderc_compile_options_t settings = create_settings(&includer);
     crash_enter_glslang(source->path);
     shaderc_compilation_result_t result =

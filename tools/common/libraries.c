@@ -2,7 +2,6 @@
 
 #include "tools/common/file.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -21,11 +20,10 @@ struct loaded {
 
 /* It lasts until the process ends. */
 static struct {
-    pthread_mutex_t lock;
     struct diag diag;
     struct arena arena;
     VEC(struct loaded) all;
-} cache = {.lock = PTHREAD_MUTEX_INITIALIZER, .arena.diag = &cache.diag};
+} cache = {.arena.diag = &cache.diag};
 
 static void find_or_load(void *data)
 {
@@ -61,14 +59,9 @@ static void find_or_load(void *data)
 static bool add(struct diag *diag, gcnc_options *options, const char *path)
 {
     struct loaded wanted = {.path = path};
-    char message[DIAG_MESSAGE_BYTES];
-
-    pthread_mutex_lock(&cache.lock);
     gcnc_status status = diag_try(&cache.diag, find_or_load, &wanted);
-    memcpy(message, cache.diag.message, sizeof message);
-    pthread_mutex_unlock(&cache.lock);
     if (status != GCNC_OK)
-        diag_fail(diag, status, "library %s: %s", path, message);
+        diag_fail(diag, status, "library %s: %s", path, cache.diag.message);
     options_check(diag, options, gcnc_options_add_library(options, wanted.library));
     return wanted.may_need_libclc;
 }

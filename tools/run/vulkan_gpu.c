@@ -1,7 +1,5 @@
 #include "tools/run/vulkan_gpu.h"
 
-#include <pthread.h>
-
 /* A row for a member of struct gpu that says, in the bits of `mask`, whether there is a feature. */
 #define FEATURE(name, member, mask)              \
     {                                            \
@@ -256,32 +254,20 @@ static void query(struct gpu *gpu, struct arena *arena)
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory);
 }
 
-/* Loading the drivers takes longer than most scripts, so all threads share one instance. */
-static struct gpu shared_gpu;
-static bool shared_gpu_is_ready;
-static pthread_mutex_t shared_gpu_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void find_shared_gpu(void *data)
-{
-    struct arena *arena = data;
-
-    if (!shared_gpu.instance)
-        shared_gpu.instance = vulkan_create_instance(arena->diag);
-    shared_gpu.physical = choose_physical_device(arena, shared_gpu.instance);
-    choose_queue_family(&shared_gpu, arena);
-    query(&shared_gpu, arena);
-    shared_gpu_is_ready = true;
-}
-
+/* Loading the drivers takes longer than most scripts, so a process does it once. */
 const struct gpu *gpu_get(struct arena *arena)
 {
-    pthread_mutex_lock(&shared_gpu_lock);
-    gcnc_status status =
-        shared_gpu_is_ready ? GCNC_OK : diag_try(arena->diag, find_shared_gpu, arena);
-    pthread_mutex_unlock(&shared_gpu_lock);
-    if (status != GCNC_OK)
-        diag_fail(arena->diag, status, "%s", arena->diag->message);
-    return &shared_gpu;
+    static struct gpu gpu;
+    static bool is_ready;
+    if (is_ready)
+        return &gpu;
+    if (!gpu.instance)
+        gpu.instance = vulkan_create_instance(arena->diag);
+    gpu.physical = choose_physical_device(arena, gpu.instance);
+    choose_queue_family(&gpu, arena);
+    query(&gpu, arena);
+    is_ready = true;
+    return &gpu;
 }
 
 static bool has_feature(const struct gpu *gpu, const char *name)
