@@ -95,6 +95,11 @@ class OtherProcessors(unittest.TestCase):
                 result = attempt([*GCNC_MC, f"-mcpu={processor}"], line)
                 self.assertIn(message, result.stderr.decode())
 
+    def test_features_add_up(self):
+        command = [*GCNC_MC, "-mcpu=gfx906", "-filetype=obj"]
+        self.assertEqual(run([*command, "-mattr=+xnack", "-mattr=-sramecc"], LOOP),
+                         run([*command, "-mattr=+xnack,-sramecc"], LOOP))
+
     def test_assembly_names_its_own_target(self):
         for flags in ["-mcpu=polaris10"], ["-mcpu=navi21"], ["-mcpu=navi21", "-mwavefrontsize64"]:
             compiler = [BIN / "gcnc", *flags, HERE / "../../examples/matmul.comp", "-o", "-"]

@@ -89,7 +89,7 @@ static void add_features(struct compile_flags *flags, struct arena *arena, const
     flags->features = text_string(&all);
 }
 
-static bool take_target(struct compile_flags *flags, struct args *args)
+bool compile_flags_take_target(struct compile_flags *flags, struct args *args)
 {
     const char *features = NULL;
 
@@ -158,8 +158,9 @@ bool compile_flags_take(struct compile_flags *flags, struct args *args)
         VEC_PUSH(args->arena, &flags->libraries, library);
         return true;
     }
-    return take_target(flags, args) || take_level(flags, args) || take_keep_calls(flags, args) ||
-           take_switch(flags, args) || args_take_boolean(args, "g", &flags->keeps_lines) ||
+    return compile_flags_take_target(flags, args) || take_level(flags, args) ||
+           take_keep_calls(flags, args) || take_switch(flags, args) ||
+           args_take_boolean(args, "g", &flags->keeps_lines) ||
            args_take_number(args, "robust-buffer-access", GCNC_ROBUSTNESS_NONE,
                             GCNC_ROBUSTNESS_BUFFERS_2, &flags->robustness);
 }

@@ -32,6 +32,9 @@ extern const char compile_flags_help[];
  * offers (--version, --list-passes, -mcpu=help, -mattr=help) print the answer and exit. */
 bool compile_flags_take(struct compile_flags *flags, struct args *args);
 
+/* The same, for only those that name the target. */
+bool compile_flags_take_target(struct compile_flags *flags, struct args *args);
+
 /* Notes what one of OpenCL's build options means to the library, if anything. */
 void compile_flags_note_build_option(struct compile_flags *flags, const char *option);
 

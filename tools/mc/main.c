@@ -2,7 +2,7 @@
 #include "emit/assemble.h"
 #include "support/lexer.h"
 #include "target/elf.h"
-#include "tools/common/args.h"
+#include "tools/common/compile_flags.h"
 #include "tools/mc/disassemble.h"
 
 static const char help[] =
@@ -21,9 +21,9 @@ static const char help[] =
 struct command {
     struct arena *arena;
     const char *input, *output;
-    const char *arch, *triple, *processor, *features;
+    struct compile_flags flags; /* only those that name the target */
     gcnc_output filetype;
-    bool disassembles, shows_encoding, wave64;
+    bool disassembles, shows_encoding;
     struct target target;
 };
 
@@ -114,10 +114,9 @@ static enum exit_status execute(const struct command *command)
 static void look_up_target(void *data)
 {
     struct command *command = data;
-    command->target = target_lookup(command->arena->diag, command->arch, command->triple,
-                                    command->processor, command->features);
-    if (command->wave64)
-        target_set_wave_size(&command->target, 64);
+    const struct compile_flags *flags = &command->flags;
+    command->target = target_lookup(command->arena->diag, flags->arch, flags->triple,
+                                    flags->processor, flags->features);
 }
 
 static bool take_flag(struct command *command, struct args *args)
@@ -125,23 +124,16 @@ static bool take_flag(struct command *command, struct args *args)
     static const char *const filetypes[] = {
         [GCNC_OUTPUT_CODE] = "bin", [GCNC_OUTPUT_OBJECT] = "obj", [GCNC_OUTPUT_ASSEMBLY] = "asm"};
     const char *filetype;
-    if (args_take(args, "disassemble"))
-        command->disassembles = true;
-    else if (args_take(args, "mwavefrontsize64"))
-        command->wave64 = true;
-    else if (args_take(args, "show-encoding"))
-        command->shows_encoding = true;
-    else if (args_take_value(args, "filetype", &filetype))
+    if (args_take_value(args, "filetype", &filetype)) {
         command->filetype =
             (gcnc_output)args_choose(args, "filetype", filetype, filetypes, COUNT_OF(filetypes));
-    else
-        return args_take_value(args, "mcpu", &command->processor) ||
-               args_take_value(args, "mattr", &command->features) ||
-               args_take_value(args, "march", &command->arch) ||
-               args_take_value(args, "mtriple", &command->triple) ||
-               args_take_value(args, "triple", &command->triple) ||
-               args_take_value(args, "o", &command->output);
-    return true;
+        return true;
+    }
+    return args_take_boolean(args, "disassemble", &command->disassembles) ||
+           args_take_boolean(args, "show-encoding", &command->shows_encoding) ||
+           compile_flags_take_target(&command->flags, args) ||
+           args_take_value(args, "triple", &command->flags.triple) ||
+           args_take_value(args, "o", &command->output);
 }
 
 static void check_command(struct command *command, const struct args *args)
@@ -161,12 +153,10 @@ static enum exit_status run(struct args *args)
         .arena = args->arena, .output = "-", .filetype = GCNC_OUTPUT_ASSEMBLY};
     string_vec files = {0};
     while (*args->next) {
-        if (args_take(args, "help") || args_take(args, "h")) {
-            fputs(help, stdout);
+        if (args_take_help(args, help, ""))
             return EXIT_DONE;
-        }
         if (args_take(args, "version")) {
-            puts("gcnc-mc " GCNC_VERSION);
+            printf("%s %s\n", args->program, gcnc_version());
             return EXIT_DONE;
         }
         if (!take_flag(&command, args))
