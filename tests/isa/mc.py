@@ -16,7 +16,7 @@ SKIPPED = 77
 
 def require_llvm():
     if not shutil.which(LLVM_MC[0]):
-        print(f"skipped: {LLVM_MC[0]} is not installed")
+        print(f"left out: needs {LLVM_MC[0]}")
         sys.exit(SKIPPED)
 
 

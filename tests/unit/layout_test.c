@@ -276,8 +276,6 @@ static void set_up_sampling(struct driver *d, uint32_t image_place, uint32_t sam
     }
 }
 
-#define SAMPLE(sampler) "uint(textureLod(" sampler ", vec2(1.25, 0.5), 0).x)"
-
 TEST(layout, samplers_where_radv_keeps_them_and_immutable_ones)
 {
     uint32_t samplers[2][4], equal[2][4];
@@ -293,39 +291,21 @@ TEST(layout, samplers_where_radv_keeps_them_and_immutable_ones)
     BIND(&d, 2, 0, GCNC_DESCRIPTOR_SAMPLER, 2, .immutable_samplers = *equal);
     BIND(&d, 3, 0, GCNC_DESCRIPTOR_SAMPLER, 2, .immutable_samplers = *samplers);
     memcpy(at(&d, SETS + 3 * SET_BYTES), samplers, sizeof samplers);
-    expect_result(
-        &d,
-        "layout(binding = 0) uniform sampler2D combined[2];\n"
-        "layout(binding = 0) uniform texture2D image[2];\n"
-        "layout(set = 1, binding = 0) uniform sampler different[2];\n"
-        "layout(set = 2, binding = 0) uniform sampler same[2];\n"
-        "layout(set = 3, binding = 0) uniform sampler indexed[2];\n"
-        "void main() {\n"
-        "  result[0] = " SAMPLE(
-            "combined[1]") ";\n"
-                           "  result[1] = " SAMPLE(
-                               "sampler2D(image[1], different[0])") ";\n"
-                                                                    "  result[2] = " SAMPLE(
-                                                                        "sampler2D(image[1], "
-                                                                        "different[1])") ";\n"
-                                                                                         "  "
-                                                                                         "result[3]"
-                                                                                         " ="
-                                                                                         " " SAMPLE(
-                                                                                             "sampl"
-                                                                                             "er2D("
-                                                                                             "image"
-                                                                                             "[1], "
-                                                                                             "same["
-                                                                                             "gl_"
-                                                                                             "NumWo"
-                                                                                             "rkGro"
-                                                                                             "ups."
-                                                                                             "x])") ";\n"
-                                                                                                    "  result[4] = " SAMPLE(
-                                                                                                        "sampler2D(image[1], indexed[gl_NumWorkGroups.x])") ";\n"
-                                                                                                                                                            "}",
-        "9 7 9 9 9");
+    expect_result(&d,
+                  "layout(binding = 0) uniform sampler2D combined[2];\n"
+                  "layout(binding = 0) uniform texture2D image[2];\n"
+                  "layout(set = 1, binding = 0) uniform sampler different[2];\n"
+                  "layout(set = 2, binding = 0) uniform sampler same[2];\n"
+                  "layout(set = 3, binding = 0) uniform sampler indexed[2];\n"
+                  "#define SAMPLE(from) uint(textureLod(from, vec2(1.25, 0.5), 0).x)\n"
+                  "void main() {\n"
+                  "  result[0] = SAMPLE(combined[1]);\n"
+                  "  result[1] = SAMPLE(sampler2D(image[1], different[0]));\n"
+                  "  result[2] = SAMPLE(sampler2D(image[1], different[1]));\n"
+                  "  result[3] = SAMPLE(sampler2D(image[1], same[gl_NumWorkGroups.x]));\n"
+                  "  result[4] = SAMPLE(sampler2D(image[1], indexed[gl_NumWorkGroups.x]));\n"
+                  "}",
+                  "9 7 9 9 9");
     EXPECT(!wants(&d, GCNC_USER_SGPR_DESCRIPTOR_SET, 1) &&
            !wants(&d, GCNC_USER_SGPR_DESCRIPTOR_SET, 2));
     close_driver(&d);
