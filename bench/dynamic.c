@@ -170,16 +170,6 @@ static void print_figures(const char *name, const struct figures *by)
            by[ACO].cycles, by[GCNC].cycles / by[ACO].cycles);
 }
 
-/* The file's folder and its name, since the recorder only numbers its files. */
-static const char *kernel_name(struct arena *arena, const char *path)
-{
-    const char *start = path_base_name(path);
-
-    for (start -= start > path; start > path && start[-1] != '/';)
-        start--;
-    return arena_string(arena, start, (size_t)(path_extension(path) - start));
-}
-
 /* Returns how many kernels were measured. */
 static uint32_t report(struct arena *arena, const struct bench *bench, const string_vec *files)
 {
@@ -195,7 +185,8 @@ static uint32_t report(struct arena *arena, const struct bench *bench, const str
            "gcnc", "ACO", "ratio", "gcnc", "ACO", "error");
     for (uint32_t i = 0; i < files->count; i++) {
         const struct kernel *kernel = &bench->kernels[i];
-        const char *name = kernel_name(arena, files->items[i]);
+        /* The recorder only numbers its files. */
+        const char *name = path_without_extension(arena, path_name_with_folder(files->items[i]));
         if (!kernel->is_measured)
             continue;
         print_figures(name, kernel->by);

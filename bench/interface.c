@@ -2,7 +2,7 @@
 
 #include <spirv/unified1/spirv.h>
 
-enum { BOUND_WORD = 3, HEADER_WORDS = 5, RUNTIME_ARRAY_LENGTH = 1024 };
+enum { BOUND_WORD = 3, RUNTIME_ARRAY_LENGTH = 1024 };
 
 struct id_facts {
     const uint32_t *definition; /* of a type, a plain constant or a variable */
@@ -32,7 +32,7 @@ static struct id_facts *index_ids(struct arena *arena, struct spirv_module modul
 {
     struct id_facts *ids = ARENA_ZEROED(arena, struct id_facts, module.words[BOUND_WORD]);
 
-    for (const uint32_t *inst = module.words + HEADER_WORDS;
+    for (const uint32_t *inst = module.words + SPIRV_MODULE_HEADER_WORDS;
          inst < module.words + module.word_count; inst += *inst >> SpvWordCountShift) {
         SpvOp opcode = opcode_of(inst);
         if (opcode == SpvOpDecorate)

@@ -32,23 +32,14 @@ string_vec subject_pairs(struct arena *arena, const string_vec *paths)
     return pairs;
 }
 
-/* The names of stages repeat from folder to folder. */
-static const char *with_folder(const char *path)
-{
-    const char *name = path_base_name(path);
-
-    for (name -= name > path; name > path && name[-1] != '/'; name--)
-        continue;
-    return name;
-}
-
 struct subject subject_read(struct arena *arena, const char *path, bool is_pair)
 {
     struct subject subject = {.stage_count = is_pair ? 2 : 1};
 
     for (uint32_t stage = 0; stage < subject.stage_count; stage++) {
         path = stage ? fragment_path(arena, path) : path;
-        subject.names[stage] = is_pair ? with_folder(path) : path_base_name(path);
+        /* The names of stages repeat from folder to folder. */
+        subject.names[stage] = is_pair ? path_name_with_folder(path) : path_base_name(path);
         subject.modules[stage] = spirv_from_bytes(arena, file_read(arena, path));
         if (is_pair)
             spirv_validate(arena, subject.modules[stage]);

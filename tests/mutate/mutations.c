@@ -7,7 +7,7 @@
 
 #include "support/vec.h"
 
-enum { HEADER_WORDS = 5, OPCODE_MASK = 0xffff, LENGTH_SHIFT = 16, MOST_CHANGES = 3 };
+enum { OPCODE_MASK = 0xffff, LENGTH_SHIFT = 16, MOST_CHANGES = 3 };
 
 /* The first word of each has only the opcode, until the module is put together again. */
 typedef VEC(u32_vec) instruction_vec;
@@ -127,7 +127,7 @@ static void swap_instructions(struct mutant *m, u32_vec *inst)
 static void take_apart(struct mutant *m, struct spirv_module module)
 {
     uint32_t *words = arena_copy(m->arena, module.words, module.word_count * sizeof *words);
-    for (size_t at = HEADER_WORDS, length; at < module.word_count; at += length) {
+    for (size_t at = SPIRV_MODULE_HEADER_WORDS, length; at < module.word_count; at += length) {
         length = words[at] >> LENGTH_SHIFT;
         if (!length || length > module.word_count - at)
             diag_fail(m->arena->diag, GCNC_ERROR_INVALID_INPUT, "a module is damaged already");
@@ -141,7 +141,7 @@ static void take_apart(struct mutant *m, struct spirv_module module)
 static u32_vec put_together(struct mutant *m, const uint32_t *header)
 {
     u32_vec words = {0};
-    for (uint32_t i = 0; i < HEADER_WORDS; i++)
+    for (uint32_t i = 0; i < SPIRV_MODULE_HEADER_WORDS; i++)
         VEC_PUSH(m->arena, &words, header[i]);
     VEC_EACH(const u32_vec, inst, &m->instructions) {
         VEC_PUSH(m->arena, &words, inst->count << LENGTH_SHIFT | (inst->items[0] & OPCODE_MASK));

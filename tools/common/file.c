@@ -26,6 +26,14 @@ const char *path_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+const char *path_name_with_folder(const char *path)
+{
+    const char *start = path_base_name(path);
+    for (start -= start > path; start > path && start[-1] != '/'; start--)
+        continue;
+    return start;
+}
+
 const char *path_extension(const char *path)
 {
     const char *dot = strrchr(path_base_name(path), '.');

@@ -20,6 +20,9 @@ const char *path_display_name(const char *path);
 /* What follows the last slash. */
 const char *path_base_name(const char *path);
 
+/* What follows the last slash but one. */
+const char *path_name_with_folder(const char *path);
+
 /* From the base name's last dot, or the empty string at the path's end if it has none. */
 const char *path_extension(const char *path);
 

@@ -413,10 +413,11 @@ static bool is_wave_prefix(SpvOp opcode)
  * inclusive scan, so each one is that mistake. */
 static struct spirv_module with_exclusive_scans(struct arena *arena, struct spirv_module module)
 {
-    enum { HEADER_WORDS = 5, OPERATION_WORD = 4 };
+    enum { OPERATION_WORD = 4 };
     uint32_t *words = arena_copy(arena, module.words, module.word_count * sizeof *words);
 
-    for (size_t at = HEADER_WORDS; at < module.word_count; at += words[at] >> SpvWordCountShift)
+    for (size_t at = SPIRV_MODULE_HEADER_WORDS; at < module.word_count;
+         at += words[at] >> SpvWordCountShift)
         if (is_wave_prefix(words[at] & SpvOpCodeMask) &&
             words[at + OPERATION_WORD] == SpvGroupOperationInclusiveScan)
             words[at + OPERATION_WORD] = SpvGroupOperationExclusiveScan;

@@ -2,7 +2,7 @@
 
 #include <spirv/unified1/spirv.h>
 
-enum { HEADER_WORDS = 5, SPOILT = 0xff };
+enum { SPOILT = 0xff };
 
 /* The words of a string operand. */
 struct room {
@@ -72,7 +72,8 @@ void glsl_mend_strings(uint32_t *words, size_t word_count, const virtual_file_ve
 {
     struct bytes rest = {"", 0};
 
-    for (size_t at = HEADER_WORDS; at < word_count; at += words[at] >> SpvWordCountShift) {
+    for (size_t at = SPIRV_MODULE_HEADER_WORDS; at < word_count;
+         at += words[at] >> SpvWordCountShift) {
         switch (words[at] & SpvOpCodeMask) {
         case SpvOpString: mend_name(room_from(words + at, 2), files); break;
         case SpvOpSource: rest = mend_text(room_from(words + at, 4), files); break;

@@ -1,7 +1,3 @@
-if(NOT TARGET gcnc_compiler)
-  return()
-endif()
-
 add_library(gcnc_amber STATIC amber_buffer.c amber_command.c amber_format.c amber_graphics.c
   amber_parse.c amber_pipeline.c amber_sampler.c amber_scanner.c amber_struct.c amber_value.c)
 target_link_libraries(gcnc_amber PUBLIC gcnc_tools_spirv gcnc_sim_internal)

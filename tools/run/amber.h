@@ -39,7 +39,6 @@ enum amber_language {
 
 struct amber_shader {
     const char *name;
-    uint32_t line;
     gcnc_stage stage; /* GCNC_STAGE_ANY for a `multi` shader */
     enum amber_language language;
     bool has_environment;

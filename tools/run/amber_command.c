@@ -17,16 +17,11 @@ const char *const amber_comparison_names[AMBER_COMPARISON_COUNT] = {
     [AMBER_EQ_HISTOGRAM_EMD_BUFFER] = "EQ_HISTOGRAM_EMD_BUFFER",
 };
 
-static const struct amber_buffer *buffer_at(const struct parser *parser, uint32_t index)
-{
-    return &parser->script->buffers.items[index];
-}
-
 /* Returns `second`, if it has the type and size of `first`. From here on, they keep that size. */
 static uint32_t check_match(struct parser *parser, uint32_t first, uint32_t second)
 {
-    struct amber_buffer *a = &parser->script->buffers.items[first];
-    struct amber_buffer *b = &parser->script->buffers.items[second];
+    struct amber_buffer *a = parser_buffer(parser, first);
+    struct amber_buffer *b = parser_buffer(parser, second);
 
     a->takes_size = b->takes_size = false;
     if (a->size_bytes != b->size_bytes || !amber_types_equal(&a->type, &b->type))
@@ -38,10 +33,10 @@ static uint32_t check_match(struct parser *parser, uint32_t first, uint32_t seco
 static uint32_t parse_copy_target(struct parser *parser, uint32_t from)
 {
     uint32_t to = parser_refer(parser, NAME_BUFFER);
-    struct amber_buffer *target = &parser->script->buffers.items[to];
+    struct amber_buffer *target = parser_buffer(parser, to);
 
-    if (target->takes_size && buffer_at(parser, from)->image.levels)
-        parser_grow_image(parser, target, buffer_at(parser, from)->image.size, 0);
+    if (target->takes_size && parser_buffer(parser, from)->image.levels)
+        parser_grow_image(parser, target, parser_buffer(parser, from)->image.size, 0);
     return check_match(parser, from, to);
 }
 
@@ -71,7 +66,7 @@ static void parse_tolerances(struct scanner *scanner, struct amber_expectation *
 static void parse_expected_values(struct parser *parser, struct amber_expectation *expect)
 {
     struct scanner *scanner = parser->scanner;
-    const struct amber_buffer *buffer = buffer_at(parser, expect->buffer);
+    const struct amber_buffer *buffer = parser_buffer(parser, expect->buffer);
     uint32_t element_bytes = amber_element_bytes(&buffer->type);
 
     if (expect->offset_bytes % element_bytes)
@@ -96,7 +91,7 @@ static void parse_expected_values(struct parser *parser, struct amber_expectatio
 static void parse_expected_colour(struct parser *parser, struct amber_expectation *expect)
 {
     struct scanner *scanner = parser->scanner;
-    const struct amber_buffer *buffer = buffer_at(parser, expect->buffer);
+    const struct amber_buffer *buffer = parser_buffer(parser, expect->buffer);
     const uint32_t *size = buffer->image.size;
 
     if (!size[0] || !buffer->type.channels[0])
@@ -119,7 +114,7 @@ static void parse_expected_colour(struct parser *parser, struct amber_expectatio
 static void parse_expected_buffer(struct parser *parser, struct amber_expectation *expect)
 {
     struct scanner *scanner = parser->scanner;
-    const struct amber_type *type = &buffer_at(parser, expect->buffer)->type;
+    const struct amber_type *type = &parser_buffer(parser, expect->buffer)->type;
 
     expect->comparison = parse_comparison(scanner, AMBER_EQ_BUFFER, AMBER_EQ_HISTOGRAM_EMD_BUFFER,
                                           "IDX or a comparison of buffers");

@@ -67,7 +67,7 @@ uint32_t parser_add_stand_in(struct parser *parser, const struct amber_descripto
     static const char *const names[] = {[GCNC_TEXEL_FLOAT] = "R32G32B32A32_SFLOAT",
                                         [GCNC_TEXEL_UINT] = "R32G32B32A32_UINT",
                                         [GCNC_TEXEL_SINT] = "R32G32B32A32_SINT"};
-    struct amber_buffer buffer = parser->script->buffers.items[descriptor->buffer];
+    struct amber_buffer buffer = *parser_buffer(parser, descriptor->buffer);
     uint64_t texels = buffer.size_bytes / buffer.format->texel_bytes;
 
     buffer.format = amber_format_named(names[buffer.format->kind]);

@@ -4,11 +4,6 @@
 enum { DEFAULT_FRAMEBUFFER_SIZE = 250, COMPARE_ALWAYS = 7, ALL_COLOURS = 0xf };
 enum { MAX_VIEWS = 32, MAX_VERTEX_STRIDE = 2048, MAX_GRID_CELLS = 1 << 20 };
 
-static struct amber_buffer *buffer_at(const struct parser *parser, uint32_t index)
-{
-    return &parser->script->buffers.items[index];
-}
-
 /* ---- Settings ---- */
 
 struct amber_graphics parser_default_graphics(void)
@@ -42,14 +37,14 @@ static uint32_t parse_option(struct scanner *scanner, const char *keyword, uint3
 bool parse_attachment(struct parser *parser, struct amber_graphics *graphics, uint32_t buffer)
 {
     struct scanner *scanner = parser->scanner;
-    const gcnc_format *format = buffer_at(parser, buffer)->format;
+    const gcnc_format *format = parser_buffer(parser, buffer)->format;
     bool is_colour = scanner_take(scanner, "color");
 
     if (!is_colour && !scanner_take(scanner, "depth_stencil"))
         return false;
     if (!format || !(format->uses & GCNC_FORMAT_IMAGE) || is_colour != amber_has_colour(format))
         scanner_fail(scanner, "the hardware cannot draw to the format of '%s' in this way",
-                     buffer_at(parser, buffer)->name);
+                     parser_buffer(parser, buffer)->name);
     struct amber_attachment *attachment =
         &graphics->attachments[is_colour ? parse_below(scanner, "LOCATION", GCNC_MAX_COLOUR_TARGETS)
                                          : AMBER_DEPTH];
@@ -66,7 +61,7 @@ static void parse_vertex_data(struct parser *parser, struct amber_graphics *grap
     static const char *const rates[] = {"vertex", "instance"};
     struct scanner *scanner = parser->scanner;
     struct amber_attribute attribute = {.buffer = parser_refer(parser, NAME_BUFFER), .divisor = 1};
-    const struct amber_buffer *buffer = buffer_at(parser, attribute.buffer);
+    const struct amber_buffer *buffer = parser_buffer(parser, attribute.buffer);
     uint32_t location = parse_below(scanner, "LOCATION", GCNC_MAX_VERTEX_ATTRIBUTES);
 
     attribute.format = buffer->format ? buffer->format : parser_format_of(parser, &buffer->type);
@@ -97,7 +92,7 @@ static void parse_vertex_data(struct parser *parser, struct amber_graphics *grap
 static void parse_index_data(struct parser *parser, struct amber_graphics *graphics)
 {
     graphics->indices = parser_refer(parser, NAME_BUFFER);
-    const struct amber_buffer *buffer = buffer_at(parser, graphics->indices);
+    const struct amber_buffer *buffer = parser_buffer(parser, graphics->indices);
     if (buffer->type.kind == AMBER_FLOAT || buffer->type.rows != 1 || buffer->type.members ||
         buffer->type.component_bytes > sizeof(uint32_t) || buffer->image.levels)
         scanner_fail(parser->scanner, "indices are integers of 8, 16 or 32 bits");
@@ -188,7 +183,7 @@ bool parse_graphics_setting(struct parser *parser, struct amber_graphics *graphi
 static void fit_attachment(struct parser *parser, struct amber_graphics *graphics,
                            const struct amber_attachment *attachment)
 {
-    struct amber_buffer *buffer = buffer_at(parser, attachment->buffer);
+    struct amber_buffer *buffer = parser_buffer(parser, attachment->buffer);
     const gcnc_image *image = &buffer->image;
 
     if (!image->levels && buffer->size_bytes == (uint64_t)graphics->size[0] * graphics->size[1] *
@@ -325,7 +320,7 @@ static uint32_t elements_available(const struct parser *parser,
     if (is_indexed) {
         if (graphics->indices == AMBER_NONE)
             scanner_fail(parser->scanner, "an INDEXED draw needs INDEX_DATA");
-        const struct amber_buffer *indices = buffer_at(parser, graphics->indices);
+        const struct amber_buffer *indices = parser_buffer(parser, graphics->indices);
         return indices->size_bytes / indices->type.component_bytes;
     }
     for (unsigned i = 0; i < GCNC_MAX_VERTEX_ATTRIBUTES; i++) {
@@ -371,6 +366,7 @@ static void parse_draw_array(struct parser *parser, struct amber_draw *draw)
 
 struct amber_draw parse_draw(struct parser *parser, uint32_t pipeline)
 {
+    enum { ARRAY, RECTANGLE, GRID };
     static const char *const kinds[] = {"DRAW_ARRAY", "DRAW_RECT", "DRAW_GRID"};
     struct scanner *scanner = parser->scanner;
     struct amber_draw draw = {pipeline, .instance_count = 1};
@@ -378,17 +374,18 @@ struct amber_draw parse_draw(struct parser *parser, uint32_t pipeline)
     size_t kind =
         scanner_choose(scanner, kinds, COUNT_OF(kinds), "DRAW_ARRAY, DRAW_RECT or DRAW_GRID");
 
-    if (kind == 0) {
+    if (kind == ARRAY) {
         parse_draw_array(parser, &draw);
         return draw;
     }
     scanner_expect(scanner, "POS");
     struct rectangle area = parse_rectangle(scanner);
-    if (kind == 2) {
+    if (kind == GRID) {
         scanner_expect(scanner, "CELLS");
         cells[0] = scanner_u32(scanner);
         cells[1] = scanner_u32(scanner);
     }
-    draw_grid(parser, &draw, area, kind == 2 ? &grid_shape : &rectangle_shape, cells[0], cells[1]);
+    draw_grid(parser, &draw, area, kind == GRID ? &grid_shape : &rectangle_shape, cells[0],
+              cells[1]);
     return draw;
 }

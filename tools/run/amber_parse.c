@@ -139,7 +139,7 @@ uint32_t parser_add_empty_shader(struct parser *parser)
 static void parse_shader(struct parser *parser)
 {
     struct scanner *scanner = parser->scanner;
-    struct amber_shader shader = {.line = scanner->line};
+    struct amber_shader shader = {0};
 
     shader.stage = scanner_take(scanner, "multi") ? GCNC_STAGE_ANY : parse_stage(parser);
     shader.name = parser_declare(parser, NAME_SHADER);

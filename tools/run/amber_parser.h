@@ -32,6 +32,12 @@ struct parser {
     uint32_t struct_numbers; /* in all of those */
 };
 
+/* Valid until another buffer is added. */
+static inline struct amber_buffer *parser_buffer(const struct parser *parser, uint32_t index)
+{
+    return &parser->script->buffers.items[index];
+}
+
 /* Consume a name: a new one, or one declared earlier, whose index is returned. */
 const char *parser_declare(struct parser *parser, enum name_kind kind);
 uint32_t parser_refer(struct parser *parser, enum name_kind kind);

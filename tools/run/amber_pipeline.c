@@ -96,7 +96,7 @@ static void parse_extents(struct parser *parser, bool dynamic, struct amber_desc
 
     bool has_ranges = scanner_take(scanner, "DESCRIPTOR_RANGE");
     for (struct amber_descriptor *element = elements; element < elements + count; element++) {
-        const struct amber_buffer *buffer = &parser->script->buffers.items[element->buffer];
+        const struct amber_buffer *buffer = parser_buffer(parser, element->buffer);
         uint32_t range =
             has_ranges && !scanner_take(scanner, "-1") ? scanner_u32(scanner) : WHOLE_RANGE;
         uint32_t room = buffer->size_bytes - min_u32(element->offset_bytes, buffer->size_bytes);
@@ -115,7 +115,7 @@ static void parse_first_level(struct parser *parser, struct amber_descriptor *el
     uint32_t level = scanner_take(scanner, "BASE_MIP_LEVEL") ? scanner_u32(scanner) : 0;
 
     for (struct amber_descriptor *element = elements; element < elements + count; element++) {
-        const struct amber_buffer *buffer = &parser->script->buffers.items[element->buffer];
+        const struct amber_buffer *buffer = parser_buffer(parser, element->buffer);
 
         parser_check_image(parser, buffer);
         if (level >= buffer->image.levels)
@@ -126,7 +126,7 @@ static void parse_first_level(struct parser *parser, struct amber_descriptor *el
 
 static void check_format(struct parser *parser, struct amber_descriptor *element)
 {
-    struct amber_buffer *buffer = &parser->script->buffers.items[element->buffer];
+    struct amber_buffer *buffer = parser_buffer(parser, element->buffer);
     uint32_t uses = amber_is_image(element->type) ? GCNC_FORMAT_IMAGE : GCNC_FORMAT_BUFFER;
 
     uses |= amber_is_writable(element->type) ? GCNC_FORMAT_STORE : 0;
@@ -216,7 +216,7 @@ static void parse_address(struct parser *parser, struct amber_pipeline *pipeline
     struct scanner *scanner = parser->scanner;
     struct amber_address address = {.buffer = buffer};
 
-    if (parser->script->buffers.items[buffer].image.levels)
+    if (parser_buffer(parser, buffer)->image.levels)
         scanner_fail(scanner, "an image has no device address");
     scanner_expect(scanner, "IN");
     address.holder = parser_refer(parser, NAME_BUFFER);
@@ -224,7 +224,7 @@ static void parse_address(struct parser *parser, struct amber_pipeline *pipeline
     address.offset_bytes = scanner_u32(scanner);
     address.plus_bytes = scanner_take(scanner, "PLUS") ? scanner_u32(scanner) : 0;
 
-    const struct amber_buffer *holder = &parser->script->buffers.items[address.holder];
+    const struct amber_buffer *holder = parser_buffer(parser, address.holder);
     if ((uint64_t)address.offset_bytes + sizeof(uint64_t) > holder->size_bytes)
         scanner_fail(scanner, "the address is not within the %u bytes of '%s'", holder->size_bytes,
                      holder->name);
@@ -320,7 +320,7 @@ static void check_images_apart(const struct parser *parser, const struct amber_p
         if (descriptor->buffer != AMBER_NONE && is_image[descriptor->buffer] &&
             !amber_is_image(descriptor->type))
             scanner_fail(parser->scanner, "pipeline '%s' binds '%s' as an image and as a buffer",
-                         pipeline->name, parser->script->buffers.items[descriptor->buffer].name);
+                         pipeline->name, parser_buffer(parser, descriptor->buffer)->name);
 }
 
 static void parse_body(struct parser *parser, struct amber_pipeline *pipeline)

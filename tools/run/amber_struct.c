@@ -3,7 +3,7 @@
  */
 #include "tools/run/amber_parser.h"
 
-enum { STD140_ALIGNMENT = 16, MAX_NUMBERS = 1 << 16, MAX_NUMBERS_IN_ALL = 1 << 20 };
+enum { MAX_NUMBERS = 1 << 16, MAX_NUMBERS_IN_ALL = 1 << 20 };
 
 struct layout {
     VEC(struct amber_member) members;

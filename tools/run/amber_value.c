@@ -3,10 +3,11 @@
 #include "tools/common/args.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { STD140_ALIGNMENT = 16, MAX_ROWS = 4 };
+enum { MAX_ROWS = 4 };
 
 enum {
     HALF_SIGN = 0x8000,
@@ -243,4 +244,21 @@ double amber_number_real(const struct amber_type *type, union amber_number numbe
     return type->kind == AMBER_FLOAT    ? number.real
            : type->kind == AMBER_SIGNED ? (double)(int64_t)number.integer
                                         : (double)number.integer;
+}
+
+bool amber_number_is_less(const struct amber_type *type, union amber_number a, union amber_number b)
+{
+    return type->kind == AMBER_FLOAT    ? a.real < b.real
+           : type->kind == AMBER_SIGNED ? (int64_t)a.integer < (int64_t)b.integer
+                                        : a.integer < b.integer;
+}
+
+void amber_number_print(struct text *text, const struct amber_type *type, union amber_number number)
+{
+    if (type->kind == AMBER_FLOAT)
+        text_printf(text, type->component_bytes == sizeof(double) ? "%.17g" : "%.9g", number.real);
+    else if (type->kind == AMBER_SIGNED)
+        text_printf(text, "%" PRId64, (int64_t)number.integer);
+    else
+        text_printf(text, "%" PRIu64, number.integer);
 }

@@ -2,7 +2,9 @@
 #ifndef GCNC_TOOLS_RUN_AMBER_VALUE_H
 #define GCNC_TOOLS_RUN_AMBER_VALUE_H
 
-#include "support/base.h"
+#include "support/text.h"
+
+enum { STD140_ALIGNMENT = 16 };
 
 enum amber_number_kind { AMBER_UNSIGNED, AMBER_SIGNED, AMBER_FLOAT };
 
@@ -69,5 +71,11 @@ union amber_number amber_number_load(const struct amber_type *type, const uint8_
 void amber_number_store(const struct amber_type *type, union amber_number number, uint8_t *memory);
 uint64_t amber_number_bits(const struct amber_type *type, union amber_number number);
 double amber_number_real(const struct amber_type *type, union amber_number number);
+bool amber_number_is_less(const struct amber_type *type, union amber_number a,
+                          union amber_number b);
+
+/* With all the digits that a float needs to be read back. */
+void amber_number_print(struct text *text, const struct amber_type *type,
+                        union amber_number number);
 
 #endif

@@ -25,6 +25,15 @@ static void check_run(struct session *session, const struct running_code *code, 
     line_profile_add(&session->profile, sim_of(session), code);
 }
 
+void settings_apply(const struct run_settings *settings, gcnc_sim *sim)
+{
+    gcnc_sim_set(sim, GCNC_SIM_SEED, settings->seed);
+    gcnc_sim_set(sim, GCNC_SIM_THREADS, settings->device_threads);
+    gcnc_sim_set(sim, GCNC_SIM_ESTIMATE, settings->show_profile);
+    if (settings->step_limit)
+        gcnc_sim_set(sim, GCNC_SIM_STEP_LIMIT, settings->step_limit);
+}
+
 static void sim_open(struct session *session)
 {
     const struct run_settings *settings = session->settings;
@@ -38,15 +47,11 @@ static void sim_open(struct session *session)
         diag_fail(session->diag, status, "cannot simulate %s", state->target.processor->id.name);
     session->device_state = state;
 
-    check(session, gcnc_sim_set(state->sim, GCNC_SIM_SEED, settings->seed));
-    check(session, gcnc_sim_set(state->sim, GCNC_SIM_THREADS, settings->device_threads));
+    settings_apply(settings, state->sim);
     check(session,
           gcnc_sim_set(state->sim, GCNC_SIM_XNACK, target_has(&state->target, FEATURE_XNACK)));
     check(session,
           gcnc_sim_set(state->sim, GCNC_SIM_SRAM_ECC, target_has(&state->target, FEATURE_SRAMECC)));
-    check(session, gcnc_sim_set(state->sim, GCNC_SIM_ESTIMATE, settings->show_profile));
-    if (settings->step_limit)
-        check(session, gcnc_sim_set(state->sim, GCNC_SIM_STEP_LIMIT, settings->step_limit));
 }
 
 const char *pass_to_blame(const gcnc_sim *sim)

@@ -49,21 +49,11 @@ static double real_component(const struct view *view, size_t index)
     return amber_number_real(type_at(view, index), component(view, index));
 }
 
-void print_number(struct text *text, const struct amber_type *type, union amber_number number)
-{
-    if (type->kind == AMBER_FLOAT)
-        text_printf(text, type->component_bytes == sizeof(double) ? "%.17g" : "%.9g", number.real);
-    else if (type->kind == AMBER_SIGNED)
-        text_printf(text, "%" PRId64, (int64_t)number.integer);
-    else
-        text_printf(text, "%" PRIu64, number.integer);
-}
-
 static const char *format_number(const struct view *view, size_t index, union amber_number number)
 {
     struct text text = {.arena = view->session->arena};
 
-    print_number(&text, type_at(view, index), number);
+    amber_number_print(&text, type_at(view, index), number);
     text_printf(&text, " (0x%" PRIx64 ")", amber_number_bits(type_at(view, index), number));
     return text_string(&text);
 }
@@ -110,13 +100,6 @@ static struct amber_tolerance tolerance_of(const struct amber_expectation *expec
     return channel < expect->tolerance_count ? expect->tolerances[channel] : otherwise;
 }
 
-static bool is_less(const struct amber_type *type, union amber_number a, union amber_number b)
-{
-    return type->kind == AMBER_FLOAT    ? a.real < b.real
-           : type->kind == AMBER_SIGNED ? (int64_t)a.integer < (int64_t)b.integer
-                                        : a.integer < b.integer;
-}
-
 static bool holds(const struct amber_expectation *expect, const struct amber_type *type,
                   size_t index, union amber_number actual)
 {
@@ -128,10 +111,10 @@ static bool holds(const struct amber_expectation *expect, const struct amber_typ
 
     switch (expect->comparison) {
     case AMBER_NE: return !equal;
-    case AMBER_LT: return is_less(type, actual, expected);
-    case AMBER_LE: return is_less(type, actual, expected) || equal;
-    case AMBER_GT: return is_less(type, expected, actual);
-    case AMBER_GE: return is_less(type, expected, actual) || equal;
+    case AMBER_LT: return amber_number_is_less(type, actual, expected);
+    case AMBER_LE: return amber_number_is_less(type, actual, expected) || equal;
+    case AMBER_GT: return amber_number_is_less(type, expected, actual);
+    case AMBER_GE: return amber_number_is_less(type, expected, actual) || equal;
     default: return equal;
     }
 }
@@ -268,7 +251,7 @@ void session_dump(const struct session *session, const char *name)
     struct view view = view_of(session, index);
     for (size_t i = 0; i < view.component_count; i++) {
         text_putc(&text, ' ');
-        print_number(&text, type_at(&view, i), component(&view, i));
+        amber_number_print(&text, type_at(&view, i), component(&view, i));
     }
     fprintf(session->job->out, "DUMP %s:%s\n", script->path, text_string(&text));
 }

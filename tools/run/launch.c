@@ -8,8 +8,6 @@
 enum {
     PUSH_CONSTANT_GRANULE_BYTES = 16, /* a driver's allocation, which a wide load may reach into */
     TABLE_SPACING_BYTES = 1 << 26,
-    IMAGE_DWORDS = 8, /* of a descriptor */
-    OTHER_DWORDS = 4,
 };
 
 #define ADDRESS_BITS 48

@@ -7,7 +7,10 @@
 #include "support/shader_info.h"
 #include "tools/run/session.h"
 
-enum { MAX_USER_SGPRS = 32, MAX_DESCRIPTOR_DWORDS = 12 };
+enum { MAX_USER_SGPRS = 32 };
+
+/* The sizes of descriptors. The largest is an image with its sampler. */
+enum { IMAGE_DWORDS = 8, OTHER_DWORDS = 4, MAX_DESCRIPTOR_DWORDS = IMAGE_DWORDS + OTHER_DWORDS };
 
 /* Each thing is mapped by itself at its exact size, so that reading past it is a complaint. */
 struct mapping {

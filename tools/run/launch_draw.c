@@ -1,8 +1,6 @@
 /* launch_draw.c: a driver's work for a draw on the simulator. */
 #include "tools/run/launch.h"
 
-enum { IMAGE_DWORDS = 8 };
-
 static const gcnc_sim_stage *describe_stage(struct launch *launch, const gcnc_shader *shader)
 {
     struct arena *arena = launch->session->arena;

@@ -5,7 +5,7 @@
 
 #define DESCRIPTORS_ADDRESS UINT64_C(0x500000000000)
 
-enum { IMAGE_DESCRIPTOR_BYTES = 32, DESCRIPTOR_SPACING_BYTES = 4096 };
+enum { DESCRIPTOR_SPACING_BYTES = 4096 };
 
 static uint64_t map_descriptor(struct launch *launch, struct launch_descriptor descriptor)
 {
@@ -32,8 +32,8 @@ static void pass_binding(struct launch *launch, const gcnc_binding *binding, uin
             memcpy(element, descriptor.words, 3 * sizeof(uint32_t)); /* its address and its size */
             continue;
         }
-        uint64_t image = map_descriptor(launch, descriptor),
-                 sampler = image + IMAGE_DESCRIPTOR_BYTES;
+        uint64_t image = map_descriptor(launch, descriptor);
+        uint64_t sampler = image + IMAGE_DWORDS * sizeof(uint32_t);
         memcpy(element, &image, sizeof image);
         if (binding->sampler_offset_bytes)
             memcpy(element + binding->sampler_offset_bytes, &sampler, sizeof sampler);

@@ -69,9 +69,7 @@ static bool is_close(const struct opencl_value *result, union amber_number actua
 {
     const struct amber_type *type = &result->type;
     if (type->kind != AMBER_FLOAT) {
-        bool is_less = type->kind == AMBER_SIGNED
-                           ? (int64_t)actual.integer < (int64_t)expected.integer
-                           : actual.integer < expected.integer;
+        bool is_less = amber_number_is_less(type, actual, expected);
         uint64_t difference = actual.integer - expected.integer;
         return (double)(is_less ? -difference : difference) <= result->tolerance;
     }
@@ -118,8 +116,8 @@ static void dump(const struct runner *runner, const struct argument *arguments, 
          i++) {
         size_t place = opencl_place_of(value, amber_component_offset(&value->type, i));
         text_putc(&text, ' ');
-        print_number(&text, &value->type,
-                     amber_number_load(&value->type, argument->memory + place));
+        amber_number_print(&text, &value->type,
+                           amber_number_load(&value->type, argument->memory + place));
     }
     fprintf(runner->job->out, "DUMP %s:%s\n", runner->job->path, text_string(&text));
 }
@@ -366,11 +364,7 @@ static void open_device(struct runner *runner)
     gcnc_status status = gcnc_sim_create(settings->flags.processor, &runner->sim);
     if (status != GCNC_OK)
         diag_fail(diag, status, "cannot create a simulator for this processor");
-    gcnc_sim_set(runner->sim, GCNC_SIM_SEED, settings->seed);
-    gcnc_sim_set(runner->sim, GCNC_SIM_THREADS, settings->device_threads);
-    gcnc_sim_set(runner->sim, GCNC_SIM_ESTIMATE, settings->show_profile);
-    if (settings->step_limit)
-        gcnc_sim_set(runner->sim, GCNC_SIM_STEP_LIMIT, settings->step_limit);
+    settings_apply(settings, runner->sim);
 }
 
 static void run_cases(void *data)

@@ -74,6 +74,9 @@ struct run_settings {
 const struct run_settings *settings_with(struct arena *arena, const struct run_settings *settings,
                                          const char *name, const char *value);
 
+/* Gives a simulator those that concern it, whatever its processor. */
+void settings_apply(const struct run_settings *settings, gcnc_sim *sim);
+
 /* The present contents of a buffer. */
 struct memory {
     uint8_t *bytes;
@@ -146,8 +149,6 @@ void session_save_picture(const struct session *session, const char *path);
 
 /* Fails unless the expectation holds. */
 void session_expect(const struct session *session, const struct amber_expectation *expect);
-
-void print_number(struct text *text, const struct amber_type *type, union amber_number number);
 
 /* Prints a buffer's values as EXPECT would read them. Fails if there is none of that name. */
 void session_dump(const struct session *session, const char *name);
