@@ -243,7 +243,7 @@ struct ir_module {
     bool fold;        /* whether the builder simplifies and numbers values */
     bool in_pipeline; /* a pass may do the job of one that is sure to follow, in its own walk */
     gcnc_keep_calls keep_calls;
-    uint32_t current;                  /* the function that a pass is to work on */
+    uint32_t current;                  /* see ir_current */
     uint32_t form;                     /* enum ir_form */
     VEC(struct ir_function) functions; /* the entry point is first */
     VEC(struct ir_slot) slots;
@@ -283,6 +283,12 @@ static inline bool ir_has_trait(const struct ir_inst *inst, unsigned traits)
 struct arena *ir_arena_for_copy(struct ir_module *module, const struct ir_function *from);
 
 static inline struct ir_function *ir_entry(const struct ir_module *module)
+{
+    return &module->functions.items[0];
+}
+
+/* The function that a pass is to work on. */
+static inline struct ir_function *ir_current(const struct ir_module *module)
 {
     return &module->functions.items[module->current];
 }

@@ -20,7 +20,7 @@ static uint32_t lay_out_blocks(const struct ir_function *function, uint32_t *nex
 
 void ir_reorder(struct ir_module *module)
 {
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     uint32_t *next = ARENA_ZEROED(module->scratch, uint32_t, function->blocks.count);
     ir_ref *moved = ARENA_ZEROED(module->scratch, ir_ref, function->insts.count);
     uint32_t count = lay_out_blocks(function, next), literals = 0;

@@ -38,9 +38,9 @@ void ir_rewrite_finish(struct ir_rewrite *r, struct ir_function *function)
     r->b->module->form &= ~(uint32_t)(IR_FORM_LEGAL | IR_FORM_DIVERGENCE | IR_FORM_BANKS);
 }
 
-void ir_rewrite_entry(struct ir_module *module, ir_visitor *visit, void *pass)
+void ir_rewrite_current(struct ir_module *module, ir_visitor *visit, void *pass)
 {
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     struct ir_builder b;
     struct ir_rewrite r;
 

@@ -71,8 +71,8 @@ void ir_rewrite_start(struct ir_rewrite *r, struct ir_builder *b, struct ir_modu
 /* Returns from the copy, which then replaces `function`. */
 void ir_rewrite_finish(struct ir_rewrite *r, struct ir_function *function);
 
-/* All of the above for a structured entry point. `visit` may be NULL. */
-void ir_rewrite_entry(struct ir_module *module, ir_visitor *visit, void *pass);
+/* All of the above for the current function, which is structured. `visit` may be NULL. */
+void ir_rewrite_current(struct ir_module *module, ir_visitor *visit, void *pass);
 
 /* ---- Values ---- */
 

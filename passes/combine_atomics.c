@@ -185,7 +185,7 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
 
 void pass_combine_atomics(struct ir_module *module, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
 
     if (!ir_may_have(function, IR_ATOMIC))
         return;
@@ -197,7 +197,7 @@ void pass_combine_atomics(struct ir_module *module, const struct target *target)
     find_used_values(&c);
     for (ir_ref ref = 1; ref < function->insts.count; ref++) {
         if (is_worth_combining(&c, ref)) {
-            ir_rewrite_entry(module, visit, &c);
+            ir_rewrite_current(module, visit, &c);
             return;
         }
     }

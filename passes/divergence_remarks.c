@@ -71,7 +71,7 @@ static const char *describe(const struct ir_module *module, const struct ir_inst
 static void explain_branch(struct ir_module *module, const struct ir_block *block,
                            const struct cause *causes)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     const struct ir_inst *branch = ir_at(function, block->end - 1);
     struct cause cause = causes[branch->arg[0]];
     const struct ir_inst *root = ir_at(function, cause.root);
@@ -98,7 +98,7 @@ static void explain_branch(struct ir_module *module, const struct ir_block *bloc
 void explain_divergence(struct ir_module *module)
 {
     enum { SWEEPS = 2 }; /* the second sees what comes round a loop */
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     struct cause *causes = ARENA_ZEROED(module->scratch, struct cause, function->insts.count);
 
     for (unsigned sweep = 0; sweep < SWEEPS; sweep++)

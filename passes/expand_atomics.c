@@ -84,14 +84,14 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
 
 void pass_expand_atomics(struct ir_module *module, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
 
     (void)target;
     if (!ir_may_have(function, IR_ATOMIC) && !ir_may_have(function, IR_IMAGE_ATOMIC))
         return;
     VEC_EACH(struct ir_inst, inst, &function->insts) {
         if (lacks_instruction(inst)) {
-            ir_rewrite_entry(module, visit, NULL);
+            ir_rewrite_current(module, visit, NULL);
             return;
         }
     }

@@ -1,4 +1,4 @@
-/* fold.c: apply the builder's simplifications to the whole shader.
+/* fold.c: apply the builder's simplifications to a whole function.
  *
  * Assumes:    IR_FORM_STRUCTURED and IR_FORM_INLINED.
  * Guarantees: constants are folded, ir/fold.rules applied, and equal values merged, even where
@@ -14,6 +14,6 @@ void pass_fold(struct ir_module *module, const struct target *target)
 
     (void)target;
     module->fold = true;
-    ir_rewrite_entry(module, NULL, NULL);
+    ir_rewrite_current(module, NULL, NULL);
     module->fold = fold;
 }

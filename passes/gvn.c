@@ -184,7 +184,7 @@ static void visit(struct numbering *n, ir_ref ref)
 
 void pass_gvn(struct ir_module *module, const struct target *target)
 {
-    struct numbering n = {.module = module, .function = ir_entry(module)};
+    struct numbering n = {.module = module, .function = ir_current(module)};
 
     (void)target;
     if (!survey(&n))

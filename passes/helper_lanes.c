@@ -96,7 +96,7 @@ void pass_helper_lanes(struct ir_module *module, const struct target *target)
     (void)target;
     if (module->info->stage != STAGE_FRAGMENT)
         return;
-    info->traits |= traits_of(ir_entry(module));
+    info->traits |= traits_of(ir_current(module));
     if (graphics_has_helpers(info) && (info->traits & GRAPHICS_WRITES_MEMORY))
-        ir_rewrite_entry(module, visit, &(struct guard){0});
+        ir_rewrite_current(module, visit, &(struct guard){0});
 }

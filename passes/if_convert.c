@@ -148,7 +148,7 @@ static uint32_t copy_run(struct ir_rewrite *r, uint32_t first)
 
 void pass_if_convert(struct ir_module *module, const struct target *target)
 {
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     uint32_t count = function->blocks.count;
     struct plan plan = {function, ARENA_NEW(module->scratch, struct run, count),
                         ARENA_ZEROED(module->scratch, uint32_t, count)};

@@ -228,24 +228,24 @@ static bool may_hold_pointer(const struct ir_function *function)
 
 static void infer(struct ir_module *module, const struct target *target, bool is_last)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     struct inference inference = {.is_last = is_last};
 
     if (!has_work(function))
         return;
     if (ir_may_have(function, IR_GENERIC))
         inference.origins = find_origins(module->scratch, function);
-    ir_rewrite_entry(module, visit, &inference);
+    ir_rewrite_current(module, visit, &inference);
     pass_dce(module, target); /* sums that are no longer used would keep their slots in memory */
 }
 
 void pass_infer_address_spaces(struct ir_module *module, const struct target *target)
 {
-    if (!module->info->is_kernel && !ir_may_have(ir_entry(module), IR_GENERIC))
+    if (!module->info->is_kernel && !ir_may_have(ir_current(module), IR_GENERIC))
         return;
-    for (unsigned turn = 0; turn < MAX_TURNS && may_hold_pointer(ir_entry(module)); turn++) {
+    for (unsigned turn = 0; turn < MAX_TURNS && may_hold_pointer(ir_current(module)); turn++) {
         infer(module, target, false);
-        if (!may_hold_pointer(ir_entry(module)) || !promote_to_values(module, NULL, NULL))
+        if (!may_hold_pointer(ir_current(module)) || !promote_to_values(module, NULL, NULL))
             break;
     }
     infer(module, target, true);

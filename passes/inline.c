@@ -105,9 +105,9 @@ static void keep_functions(struct ir_module *module, struct inliner *inliner)
         module->current = inliner->plan.order[rank];
         if (rank && !inliner->called[module->current])
             continue;
-        ir_rewrite_entry(module, visit, inliner);
+        ir_rewrite_current(module, visit, inliner);
         renumbered[module->current] = count;
-        kept[count++] = *ir_entry(module);
+        kept[count++] = *ir_current(module);
     }
     module->current = 0;
     module->functions.items = kept;
@@ -147,7 +147,7 @@ void pass_inline(struct ir_module *module, const struct target *target)
         keep_functions(module, &inliner);
     } else {
         if (has_work)
-            ir_rewrite_entry(module, visit, &inliner);
+            ir_rewrite_current(module, visit, &inliner);
         module->functions.count = 1;
     }
     localize_slots(module);

@@ -56,7 +56,7 @@ static void write_definition(struct ir_rewrite *r, ir_ref old)
 
 void pass_lcssa(struct ir_module *module, const struct target *target)
 {
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     struct lcssa l = {
         function, ARENA_ZEROED(module->scratch, uint32_t, function->insts.count), {0}};
     struct ir_builder b;

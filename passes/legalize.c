@@ -171,7 +171,7 @@ static bool is_legal(const struct ir_function *function)
 
 void pass_legalize(struct ir_module *module, const struct target *target)
 {
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     struct ir_builder b;
     struct ir_rewrite r;
 

@@ -195,7 +195,7 @@ static bool has_invariants(const struct hoisting *h)
 
 void pass_licm(struct ir_module *module, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     struct hoisting h = {.function = function};
     struct map seen = {0};
     bool moved = false;

@@ -18,7 +18,7 @@ static void find_value_depths(const struct ir_function *function, const struct i
 
 struct loop_depths find_loop_depths(const struct ir_module *module)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     struct loop_depths depths = {ARENA_ZEROED(module->scratch, uint16_t, function->blocks.count),
                                  ARENA_ZEROED(module->scratch, uint16_t, function->insts.count)};
 

@@ -88,7 +88,7 @@ static void note_descriptor(struct abi *abi, const struct ir_inst *descriptor)
     if (is_dynamic_buffer(binding->type))
         abi->push_pointer = true;
     else if (!known_sampler(abi->info, descriptor,
-                            ir_at(ir_entry(abi->module), descriptor->arg[0])))
+                            ir_at(ir_current(abi->module), descriptor->arg[0])))
         abi->sets |= 1U << binding->set;
 }
 
@@ -96,7 +96,7 @@ static void note_push_load(struct abi *abi, const struct ir_inst *load)
 {
     uint32_t offset, bytes = ir_type_bytes(load->type);
 
-    if (abi_is_fixed_push_load(ir_entry(abi->module), load, &offset))
+    if (abi_is_fixed_push_load(ir_current(abi->module), load, &offset))
         abi->push_dwords |= low_mask(div_round_up(bytes, 4)) << offset / 4;
     else
         abi->push_pointer = true;
@@ -380,7 +380,7 @@ static void lay_out(struct abi *abi, const struct target *target)
     struct ir_module *module = abi->module;
 
     for (module->current = 0; module->current < module->functions.count; module->current++)
-        VEC_EACH(struct ir_inst, inst, &ir_entry(module)->insts)
+        VEC_EACH(struct ir_inst, inst, &ir_current(module)->insts)
             note_use(abi, inst);
     module->current = 0;
     if (!abi->info->has_layout) {
@@ -401,7 +401,7 @@ static void lay_out(struct abi *abi, const struct target *target)
 static void lower_function(struct abi *abi, ir_visitor *visit, void *pass)
 {
     struct ir_module *module = abi->module;
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     struct ir_builder b;
     struct ir_rewrite r;
 

@@ -6,7 +6,7 @@
 #include "target/descriptors.h"
 #include "target/target.h"
 
-/* As ir_rewrite_entry, and then as lower-abi: the pass before it saves a rewrite so. */
+/* As ir_rewrite_current, and then as lower-abi: the pass before it saves a rewrite so. */
 void lower_abi_while_rewriting(struct ir_module *module, const struct target *target,
                                ir_visitor *visit, void *pass);
 

@@ -225,7 +225,7 @@ static bool is_as_the_hardware_has_it(const struct lowering *lowering, const str
 
 void pass_lower_images(struct ir_module *module, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
 
     if (!ir_may_have(function, IR_IMAGE_READ) && !ir_may_have(function, IR_IMAGE_WRITE) &&
         !ir_may_have(function, IR_IMAGE_ATOMIC))
@@ -235,7 +235,7 @@ void pass_lower_images(struct ir_module *module, const struct target *target)
         const struct ir_inst *inst = ir_at(function, ref);
         if (ir_has_trait(inst, IR_TRAIT_IMAGE) &&
             !is_as_the_hardware_has_it(&lowering, inst, ref)) {
-            ir_rewrite_entry(module, visit, &lowering);
+            ir_rewrite_current(module, visit, &lowering);
             return;
         }
     }

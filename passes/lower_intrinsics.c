@@ -88,6 +88,6 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
 void pass_lower_intrinsics(struct ir_module *module, const struct target *target)
 {
     (void)target;
-    if (ir_may_have(ir_entry(module), IR_COPY))
-        ir_rewrite_entry(module, visit, NULL);
+    if (ir_may_have(ir_current(module), IR_COPY))
+        ir_rewrite_current(module, visit, NULL);
 }

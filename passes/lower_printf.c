@@ -65,9 +65,9 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
 
 void pass_lower_printf(struct ir_module *module, const struct target *target)
 {
-    if (!ir_may_have(ir_entry(module), IR_PRINTF))
+    if (!ir_may_have(ir_current(module), IR_PRINTF))
         return;
     if (target->abi != ABI_AMDHSA)
         diag_fail(module->diag, GCNC_ERROR_UNSUPPORTED, "unsupported: printf needs the amdhsa ABI");
-    ir_rewrite_entry(module, visit, NULL);
+    ir_rewrite_current(module, visit, NULL);
 }

@@ -96,7 +96,7 @@ static bool *find_far_shuffles(const struct ir_module *module, const struct ir_f
 
 void pass_lower_shuffles(struct ir_module *module, const struct target *target)
 {
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     struct ir_builder b;
     struct ir_rewrite r;
 

@@ -26,7 +26,7 @@ static void note_uses(struct stage_abi *abi)
 {
     uint32_t smooth = 0;
 
-    VEC_EACH(const struct ir_inst, inst, &ir_entry(abi->module)->insts) {
+    VEC_EACH(const struct ir_inst, inst, &ir_current(abi->module)->insts) {
         if (inst->op == IR_STAGE_VALUE)
             abi->values |= UINT64_C(1) << inst->imm;
         else if (inst->op == IR_ATTRIBUTE)

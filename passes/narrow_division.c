@@ -61,14 +61,14 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
 
 void pass_narrow_division(struct ir_module *module, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
 
     (void)target;
     if (!module->info->is_kernel)
         return;
     VEC_EACH(const struct ir_inst, inst, &function->insts) {
         if (is_slow(function, inst)) {
-            ir_rewrite_entry(module, visit, NULL);
+            ir_rewrite_current(module, visit, NULL);
             return;
         }
     }

@@ -231,7 +231,7 @@ static bool has_half_arithmetic(const struct ir_function *function)
 
 void pass_pair_halves(struct ir_module *module, const struct target *target)
 {
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     struct pairing p = {.module = module, .function = function};
     struct ir_builder b;
     struct ir_rewrite r;

@@ -79,7 +79,7 @@ static void raise_to(struct registers *peak, struct registers now)
 /* Item 0 is that of the whole function. */
 static struct registers *find_peaks(const struct ir_module *module)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     struct lifetimes l = {function, ARENA_ZEROED(module->scratch, ir_ref, function->insts.count),
                           ARENA_ZEROED(module->scratch, struct registers, function->insts.count)};
     struct registers *peaks =
@@ -116,7 +116,7 @@ struct registers *find_room_in_loops(const struct ir_module *module, const struc
     struct registers budget = {{(int32_t)target_max_sgprs(target, waves) - SPARE_SGPRS,
                                 vector - SPARE_VGPRS - vector / SPARE_VGPR_SHARE}};
 
-    for (uint32_t index = 0; index < ir_entry(module)->blocks.count; index++)
+    for (uint32_t index = 0; index < ir_current(module)->blocks.count; index++)
         for (enum register_kind kind = 0; kind < REGISTER_KINDS; kind++)
             room[index].of[kind] = budget.of[kind] - room[index].of[kind];
     return room;

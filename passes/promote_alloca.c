@@ -31,7 +31,7 @@ struct promotion {
 
 static void note_access(struct promotion *p, const struct ir_inst *access, struct array *array)
 {
-    const struct ir_function *function = ir_entry(p->module);
+    const struct ir_function *function = ir_current(p->module);
 
     array->only_dwords &= ir_access_type(function, access) == IR_I32 && access->align_log2 >= 2;
     if (ir_at(function, access->arg[1])->op == IR_CONST)
@@ -46,7 +46,7 @@ static void note_access(struct promotion *p, const struct ir_inst *access, struc
 
 static void survey(struct promotion *p)
 {
-    const struct ir_function *function = ir_entry(p->module);
+    const struct ir_function *function = ir_current(p->module);
 
     for (uint32_t slot = 0; slot < p->module->slots.count; slot++)
         p->arrays[slot] =
@@ -167,7 +167,7 @@ static void say_why_in_scratch(const struct promotion *p, const struct target *t
 
 static void explain_scratch(struct promotion *p, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(p->module);
+    const struct ir_function *function = ir_current(p->module);
     bool *explained = ARENA_ZEROED(p->module->scratch, bool, p->module->slots.count);
 
     p->bounds = NULL;
@@ -201,7 +201,7 @@ void pass_promote_alloca(struct ir_module *module, const struct target *target)
     bool *in_registers = ARENA_ZEROED(module->scratch, bool, count);
     bool any_in_lds = false;
 
-    if (!ir_may_have(ir_entry(module), IR_SLOT))
+    if (!ir_may_have(ir_current(module), IR_SLOT))
         return;
     survey(&p);
     for (uint32_t slot = 0; slot < count; slot++) {
@@ -218,7 +218,7 @@ void pass_promote_alloca(struct ir_module *module, const struct target *target)
     }
     promote_to_values(module, in_registers, p.bounds);
     if (any_in_lds)
-        ir_rewrite_entry(module, move_to_lds, &p);
+        ir_rewrite_current(module, move_to_lds, &p);
     if (UNLIKELY(module->remarks))
         explain_scratch(&p, target);
 }

@@ -341,8 +341,8 @@ static bool plan(struct reassociation *a)
 
 void pass_reassociate(struct ir_module *module, const struct target *target)
 {
-    uint32_t count = ir_entry(module)->insts.count;
-    struct reassociation a = {module, ir_entry(module), .depths = find_loop_depths(module)};
+    uint32_t count = ir_current(module)->insts.count;
+    struct reassociation a = {module, ir_current(module), .depths = find_loop_depths(module)};
 
     a.uses = ARENA_ZEROED(module->scratch, uint8_t, count);
     a.terms = ARENA_ZEROED(module->scratch, uint8_t, count);
@@ -353,5 +353,5 @@ void pass_reassociate(struct ir_module *module, const struct target *target)
     if (module->in_pipeline && module->functions.count == 1 && !(module->form & IR_FORM_ABI))
         lower_abi_while_rewriting(module, target, visit, &a);
     else
-        ir_rewrite_entry(module, visit, &a);
+        ir_rewrite_current(module, visit, &a);
 }

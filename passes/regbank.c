@@ -40,7 +40,7 @@ static bool may_change_memory(const struct ir_inst *inst)
  * store can only be waited for at a barrier, and then comes before that barrier in the code too. */
 static ir_ref end_of_unchanged_memory(const struct ir_module *module)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     const struct ir_block *outermost_loop = NULL;
 
     if (!module->info->is_kernel || module->current)
@@ -195,7 +195,7 @@ enum { NEEDS_WATERFALL = INT32_MAX };
 /* Returns how many values cross, or NEEDS_WATERFALL. */
 static uint32_t mark_crossings(const struct ir_module *module, bool *crosses)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     uint32_t count = 0;
 
     VEC_EACH(struct ir_inst, inst, &function->insts) {
@@ -270,7 +270,7 @@ static void copy_block(struct copy *c, struct ir_block *block)
  * divergence of branches and phis depends on. */
 static void insert_crossings(struct ir_module *module, const bool *crosses, uint32_t count)
 {
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     uint32_t old_count = function->insts.count;
     struct copy c = {function, function->insts.items, crosses,
                      ARENA_NEW(module->scratch, ir_ref, old_count),
@@ -296,7 +296,7 @@ static void insert_crossings(struct ir_module *module, const bool *crosses, uint
 
 void pass_regbank(struct ir_module *module, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
 
     while (!(module->form & IR_FORM_BANKS)) {
         bool *crosses = ARENA_ZEROED(module->scratch, bool, function->insts.count);

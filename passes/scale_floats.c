@@ -198,7 +198,7 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
 static bool may_have_any(const struct ir_module *module, enum ir_op first, enum ir_op last)
 {
     for (enum ir_op op = first; op <= last; op++)
-        if (ir_may_have(ir_entry(module), op))
+        if (ir_may_have(ir_current(module), op))
             return true;
     return false;
 }
@@ -217,5 +217,5 @@ static bool has_work(const struct ir_module *module, const struct target *target
 void pass_scale_floats(struct ir_module *module, const struct target *target)
 {
     if (has_work(module, target))
-        ir_rewrite_entry(module, visit, (void *)target);
+        ir_rewrite_current(module, visit, (void *)target);
 }

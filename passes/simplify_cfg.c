@@ -32,7 +32,7 @@ static bool can_simplify(const struct ir_function *function, uint32_t index)
 
 void pass_simplify_cfg(struct ir_module *module, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
 
     for (uint32_t block = 0; block < function->blocks.count; block++) {
         if (can_simplify(function, block)) {

@@ -77,7 +77,7 @@ static bool sink(const struct sinking *s, ir_ref ref)
 
 void pass_sink(struct ir_module *module, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     bool moved = false;
 
     (void)target;

@@ -236,5 +236,5 @@ void pass_split_addresses(struct ir_module *module, const struct target *target)
     if (!module->info->is_kernel)
         return;
     pass_uniformity(module, target);
-    ir_rewrite_entry(module, visit, NULL);
+    ir_rewrite_current(module, visit, NULL);
 }

@@ -109,12 +109,12 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
 
 void pass_split_offsets(struct ir_module *module, const struct target *target)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
 
     (void)target;
     VEC_EACH(struct ir_inst, inst, &function->insts) {
         if (address_hides_constant(function, inst)) {
-            ir_rewrite_entry(module, visit, NULL);
+            ir_rewrite_current(module, visit, NULL);
             return;
         }
     }

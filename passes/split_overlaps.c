@@ -67,7 +67,7 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
 
 void split_overlaps(struct ir_module *module, const bool *chosen)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     struct cuts cuts = {.chosen = chosen};
 
     VEC_EACH(const struct ir_inst, inst, &function->insts) {
@@ -79,5 +79,5 @@ void split_overlaps(struct ir_module *module, const bool *chosen)
         for (uint32_t i = 0; i <= bytes; i += offset % bytes ? 1 : bytes)
             map_set(module->scratch, &cuts.marks, map_key(slot->imm, offset + i), 1);
     }
-    ir_rewrite_entry(module, visit, &cuts);
+    ir_rewrite_current(module, visit, &cuts);
 }

@@ -36,7 +36,7 @@ struct sroa {
 struct reach reach_of(const struct ir_module *module, const struct ir_inst *access,
                       const struct ir_bounds *bounds)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     uint32_t bytes = ir_type_bytes(ir_access_type(function, access));
     uint32_t size = module->slots.items[ir_at(function, access->arg[0])->imm].bytes;
     struct ir_bounds offset = bounds[access->arg[1]];
@@ -165,7 +165,7 @@ static bool any_slot_goes(const struct sroa *s)
 static struct sroa survey(struct ir_module *module, const bool *indexable,
                           const struct ir_bounds *bounds)
 {
-    struct sroa s = {module, ir_entry(module), indexable, .bounds = bounds};
+    struct sroa s = {module, ir_current(module), indexable, .bounds = bounds};
 
     s.stays = ARENA_ZEROED(module->scratch, bool, module->slots.count);
     for (uint32_t slot = 0; slot < module->slots.count; slot++)
@@ -197,18 +197,18 @@ bool promote_to_values(struct ir_module *module, const bool *indexable,
 
     if (keep_overlapped(&s)) {
         split_overlaps(module, s.overlapped);
-        s = survey(module, indexable, bounds ? ir_find_bounds(module, ir_entry(module)) : NULL);
+        s = survey(module, indexable, bounds ? ir_find_bounds(module, ir_current(module)) : NULL);
         keep_overlapped(&s);
     }
     if (!any_slot_goes(&s))
         return false;
-    ir_rewrite_entry(module, visit, &s);
+    ir_rewrite_current(module, visit, &s);
     return true;
 }
 
 void pass_sroa(struct ir_module *module, const struct target *target)
 {
     (void)target;
-    if (ir_may_have(ir_entry(module), IR_SLOT))
+    if (ir_may_have(ir_current(module), IR_SLOT))
         promote_to_values(module, NULL, NULL);
 }

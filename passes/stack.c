@@ -29,7 +29,7 @@ struct stack stack_new(const struct ir_module *module)
 
 void stack_begin_function(const struct stack *stack)
 {
-    const struct ir_function *function = ir_entry(stack->module);
+    const struct ir_function *function = ir_current(stack->module);
     uint32_t *end_bytes = &stack->end_bytes[stack->module->current];
 
     *end_bytes = stack->globals_end_bytes;

@@ -177,7 +177,7 @@ static bool repeat_loop(struct analysis *a, const struct ir_block *header)
 
 void pass_uniformity(struct ir_module *module, const struct target *target)
 {
-    struct analysis a = {.module = module, .function = ir_entry(module)};
+    struct analysis a = {.module = module, .function = ir_current(module)};
     bool repeating = false;
 
     (void)target;

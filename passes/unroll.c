@@ -271,7 +271,7 @@ static uint32_t iterations_to_peel(struct ir_rewrite *r, uint32_t header)
 
 static struct unroller unroller_of(const struct ir_module *module)
 {
-    const struct ir_function *function = ir_entry(module);
+    const struct ir_function *function = ir_current(module);
     uint32_t room = GROWTH_ALLOWANCE + GROWTH_FACTOR * function->insts.count;
 
     return (struct unroller){module, function,
@@ -336,7 +336,7 @@ static void explain_loops(const struct ir_module *module)
 
 static void unroll(struct ir_module *module, struct unroller *u)
 {
-    struct ir_function *function = ir_entry(module);
+    struct ir_function *function = ir_current(module);
     struct ir_builder b;
     struct ir_rewrite r;
 
@@ -353,7 +353,7 @@ static void unroll(struct ir_module *module, struct unroller *u)
 void pass_unroll(struct ir_module *module, const struct target *target)
 {
     (void)target;
-    if (!module->fold || !ir_has_loops(ir_entry(module)))
+    if (!module->fold || !ir_has_loops(ir_current(module)))
         return;
     struct unroller u = unroller_of(module);
     if (measure_loops(&u))

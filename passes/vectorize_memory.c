@@ -366,7 +366,7 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
 
 void pass_vectorize_memory(struct ir_module *module, const struct target *target)
 {
-    struct vectorizer v = {.module = module, .function = ir_entry(module)};
+    struct vectorizer v = {.module = module, .function = ir_current(module)};
     struct ir_builder b;
     struct ir_rewrite r;
 
@@ -389,5 +389,5 @@ void pass_vectorize_memory(struct ir_module *module, const struct target *target
     r.pass = &v;
     b.expand = module->in_pipeline ? legalize_as_built : NULL;
     ir_rewrite_blocks(&r, 0, v.function->blocks.count);
-    ir_rewrite_finish(&r, ir_entry(module));
+    ir_rewrite_finish(&r, ir_current(module));
 }

@@ -127,7 +127,7 @@ void pass_waterfall(struct ir_module *module, const struct target *target)
 
     /* The algebraic rules might make what legalize would have to expand. */
     module->fold = false;
-    ir_rewrite_entry(module, visit, NULL);
+    ir_rewrite_current(module, visit, NULL);
     module->fold = fold;
     module->form |= legal;
     pass_dce(module, target);
