@@ -19,7 +19,8 @@ static uint32_t constant_or(struct reader *r, uint32_t index, uint32_t strongest
     return value->op == IR_CONST ? value->bits.low : strongest;
 }
 
-uint32_t spv_scope_fence(struct reader *r, uint32_t index)
+/* The scope bit of enum ir_fence that a scope operand stands for; 0 for a subgroup or less. */
+static uint32_t scope_fence(struct reader *r, uint32_t index)
 {
     uint32_t scope = constant_or(r, index, SpvScopeDevice);
     switch (scope) {
@@ -35,7 +36,7 @@ uint32_t spv_scope_fence(struct reader *r, uint32_t index)
 
 uint8_t spv_scope_coherence(struct reader *r, uint32_t index)
 {
-    uint32_t scope = spv_scope_fence(r, index);
+    uint32_t scope = scope_fence(r, index);
     return scope == IR_FENCE_DEVICE || (scope && r->root->input->target.splits_workgroups)
                ? IR_COHERENT
                : 0;
@@ -73,7 +74,7 @@ static uint32_t barrier_fence(struct reader *r, uint32_t scope_index)
     uint32_t fence = semantics_fence(r, scope_index + 1);
     if (!r->vulkan_memory_model && !(fence & FENCE_ORDERS))
         fence |= FENCE_ORDERS;
-    return fence | spv_scope_fence(r, scope_index);
+    return fence | scope_fence(r, scope_index);
 }
 
 void spv_workgroup_barrier(struct ir_builder *b, uint32_t fence)
@@ -85,7 +86,7 @@ void spv_workgroup_barrier(struct ir_builder *b, uint32_t fence)
 
 void spv_control_barrier(struct reader *r)
 {
-    uint32_t execution = spv_scope_fence(r, 0), fence = barrier_fence(r, 1);
+    uint32_t execution = scope_fence(r, 0), fence = barrier_fence(r, 1);
     CHECK(r, execution != IR_FENCE_DEVICE, "only a workgroup or a subgroup can wait together");
     if (execution != IR_FENCE_WORKGROUP) {
         emit_fence(r->b, fence, FENCE_ORDERS);
@@ -127,7 +128,7 @@ static struct atomic read_atomic(struct reader *r, enum ir_op op)
     if (op != IR_STORE && r->inst.opcode != SpvOpAtomicFlagTestAndSet)
         expect_result(r, spv_same_type(r->inst.type, type));
 
-    uint32_t scope = spv_scope_fence(r, SCOPE_OPERAND);
+    uint32_t scope = scope_fence(r, SCOPE_OPERAND);
     struct cell cell = {.type = type->scalar, .flags = pointer.to.flags};
     if (op != IR_ATOMIC)
         cell.flags |= IR_COHERENT | IR_VOLATILE;

@@ -38,11 +38,6 @@ void spv_check_builtin(struct reader *r, uint32_t builtin, const struct type *ty
           "built-in %u must have %u components, of 32-bit integers", builtin, count);
 }
 
-ir_ref spv_lane(struct ir_builder *b)
-{
-    return ir_op1(b, IR_LANES_BELOW, ir_const(b, IR_I64, UINT64_MAX));
-}
-
 static ir_ref read_builtin(struct reader *r, enum ir_builtin first, uint32_t axis)
 {
     return ir_leaf(r->b, IR_BUILTIN, IR_I32, first + axis);
@@ -76,7 +71,7 @@ static ir_ref lane_mask(struct reader *r, uint32_t builtin, uint32_t dword)
     /* Each mask is a pattern shifted to the lane, or the complement of one. */
     bool from_next = builtin == SpvBuiltInSubgroupGtMask || builtin == SpvBuiltInSubgroupLeMask;
     uint64_t pattern = builtin == SpvBuiltInSubgroupEqMask ? 1 : UINT64_MAX << from_next;
-    ir_ref lane = spv_lane(b);
+    ir_ref lane = ir_lane(b);
     ir_ref mask = ir_op2(b, IR_SHL, ir_const(b, IR_I64, pattern), lane);
     mask = ir_extract(b, IR_I32, mask, dword);
     bool below = builtin == SpvBuiltInSubgroupLeMask || builtin == SpvBuiltInSubgroupLtMask;
@@ -101,7 +96,7 @@ ir_ref spv_builtin(struct reader *r, uint32_t builtin, uint32_t component)
     case SpvBuiltInSubgroupSize: return ir_i32(r->b, r->module->wave_size);
     case SpvBuiltInNumSubgroups: return ir_i32(r->b, waves);
     case SpvBuiltInSubgroupId: return waves > 1 ? read_builtin(r, IR_WAVE_ID, 0) : ir_i32(r->b, 0);
-    case SpvBuiltInSubgroupLocalInvocationId: return spv_lane(r->b);
+    case SpvBuiltInSubgroupLocalInvocationId: return ir_lane(r->b);
     case SpvBuiltInDeviceIndex: return ir_i32(r->b, 0);
     default: return lane_mask(r, builtin, component);
     }

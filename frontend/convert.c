@@ -136,8 +136,8 @@ static void cast_booleans(struct reader *r, struct value x)
 {
     struct ir_builder *b = r->b;
     const struct type *to = r->inst.type;
-    const struct type *flags = to->component == TYPE_BOOL ? to : x.type,
-                      *mask = flags == to ? x.type : to;
+    const struct type *flags = to->component == TYPE_BOOL ? to : x.type;
+    const struct type *mask = flags == to ? x.type : to;
 
     expect_result(r, mask->kind == TYPE_INT && ir_type_bits(mask->scalar) == flags->length);
     ir_ref *result = new_result(r), bits = ir_i32(b, 0);

@@ -1,6 +1,5 @@
-/* glsl.c: extended instruction sets, and the functions of GLSL.std.450. */
+/* glsl.c: the functions of GLSL.std.450. */
 #include "frontend/handlers.h"
-#include "frontend/kernel.h"
 #include "frontend/maths.h"
 #include "frontend/recipe.h"
 #include "frontend/stage.h"
@@ -208,7 +207,7 @@ static void repack_double(struct reader *r)
 
 /* ---- The set ---- */
 
-/* It has a recipe or a handler, unless it is only for fragment shaders. */
+/* It has a recipe or a handler, unless it is not supported. */
 struct glsl_function {
     struct recipe recipe;
     handler *handle;
@@ -307,7 +306,7 @@ static const struct glsl_function functions[GLSLstd450Count] = {
     HANDLER(Refract, spv_refract),
 };
 
-static void translate_glsl(struct reader *r)
+void spv_glsl_instruction(struct reader *r)
 {
     uint32_t number = literal(r, 1);
     const struct glsl_function *function = &functions[number < GLSLstd450Count ? number : 0];
@@ -319,37 +318,4 @@ static void translate_glsl(struct reader *r)
         spv_follow_recipe(r, &function->recipe, FIRST_EXTENDED_OPERAND);
     else
         UNSUPPORTED(r, "unsupported GLSL.std.450 instruction %u", number);
-}
-
-void spv_import_set(struct reader *r)
-{
-    static const char non_semantic[] = "NonSemantic.";
-    const char *name = spv_string(r, 0);
-
-    if (!strcmp(name, "GLSL.std.450"))
-        r->inst.result->instruction_set = SET_GLSL;
-    else if (!strcmp(name, "OpenCL.std"))
-        r->inst.result->instruction_set = SET_OPENCL;
-    else if (!strcmp(name, "NonSemantic.DebugPrintf") && r->input->keeps_debug_printf)
-        r->inst.result->instruction_set = SET_DEBUG_PRINTF;
-    else if (!strcmp(name, "NonSemantic.Shader.DebugInfo.100"))
-        r->inst.result->instruction_set = SET_SHADER_DEBUG;
-    else if (!strncmp(name, non_semantic, sizeof non_semantic - 1) || !strcmp(name, "DebugInfo") ||
-             !strcmp(name, "OpenCL.DebugInfo.100"))
-        r->inst.result->instruction_set = SET_DEBUG;
-}
-
-void spv_extended_instruction(struct reader *r)
-{
-    const struct definition *set = definition_of(r, literal(r, 0));
-    CHECK(r, set->opcode == SpvOpExtInstImport, "%%%u is not an instruction set", literal(r, 0));
-    if (set->instruction_set == SET_GLSL && !r->is_kernel)
-        translate_glsl(r);
-    else if (set->instruction_set == SET_OPENCL && r->is_kernel)
-        spv_opencl_instruction(r);
-    else if (set->instruction_set == SET_DEBUG_PRINTF && !r->is_kernel)
-        spv_printf(r);
-    else if (set->instruction_set < SET_DEBUG)
-        UNSUPPORTED(r, "unsupported instruction set %s",
-                    spv_quote(r, (const char *)&r->words[set->word + 1 + RESULT_ID]));
 }

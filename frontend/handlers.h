@@ -1,4 +1,4 @@
-/* handlers.h: the functions that opcodes.c names. Each translates the instruction in hand. */
+/* handlers.h: the functions that opcodes.c leads to. Each translates the instruction in hand. */
 #ifndef GCNC_FRONTEND_HANDLERS_H
 #define GCNC_FRONTEND_HANDLERS_H
 
@@ -13,11 +13,14 @@ handler spv_type_void, spv_type_bool, spv_type_number, spv_type_vector, spv_type
 handler spv_type_array, spv_type_struct, spv_type_pointer, spv_type_forward_pointer;
 handler spv_type_function, spv_type_handle, spv_type_opaque;
 
-/* arithmetic.c, convert.c, linear_algebra.c, glsl.c */
+/* arithmetic.c, convert.c, linear_algebra.c */
 handler spv_arithmetic, spv_extended_arithmetic, spv_any_or_all, spv_integer_dot;
 handler spv_convert, spv_bitcast;
 handler spv_times_scalar, spv_product, spv_outer_product, spv_transpose;
-handler spv_extended_instruction, spv_import_set;
+
+/* instruction_sets.c, which hands on to glsl.c, opencl.c and printf.c */
+handler spv_import_set, spv_extended_instruction;
+handler spv_glsl_instruction, spv_opencl_instruction, spv_printf;
 
 /* composites.c */
 handler spv_construct, spv_replicate, spv_extract, spv_insert, spv_shuffle_vectors;
@@ -44,9 +47,6 @@ handler spv_source, spv_async_copy, spv_wait_events;
 
 /* groups.c */
 handler spv_group_vote, spv_group_broadcast, spv_group_combine;
-
-/* printf.c */
-handler spv_printf;
 
 /* subgroups.c */
 handler spv_elect, spv_vote, spv_ballot, spv_query_ballot, spv_read_lane, spv_combine_lanes;

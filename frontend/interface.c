@@ -135,11 +135,6 @@ void spv_read_interface(struct reader *r)
     list_bindings(r, &resources);
 }
 
-static bool is_buffer(gcnc_descriptor_type type)
-{
-    return type == GCNC_DESCRIPTOR_UNIFORM_BUFFER || type == GCNC_DESCRIPTOR_STORAGE_BUFFER;
-}
-
 static bool can_combine(gcnc_descriptor_type type)
 {
     return type == GCNC_DESCRIPTOR_SAMPLER || type == GCNC_DESCRIPTOR_SAMPLED_IMAGE ||
@@ -155,13 +150,13 @@ uint32_t spv_use_binding(struct reader *r, gcnc_descriptor_type type)
           has_decoration(variable->decorations, DECOR_SET) &&
               has_decoration(variable->decorations, DECOR_BINDING),
           "%s lacks its DescriptorSet or its Binding",
-          is_buffer(type) ? "a buffer" : "an image or a sampler");
+          is_plain_buffer(type) ? "a buffer" : "an image or a sampler");
 
     gcnc_binding *binding = &r->module->info->bindings.items[variable->binding];
     if (!(binding->flags & GCNC_BINDING_UNUSED) && binding->type != type) {
         if (can_combine(binding->type) && can_combine(type))
             type = GCNC_DESCRIPTOR_COMBINED_IMAGE_SAMPLER;
-        else if (!is_buffer(binding->type) || !is_buffer(type))
+        else if (!is_plain_buffer(binding->type) || !is_plain_buffer(type))
             UNSUPPORTED(r, "binding %u of set %u is used as two types of descriptor",
                         binding->binding, binding->set);
     }

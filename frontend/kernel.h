@@ -93,15 +93,11 @@ enum { ROUNDING_NOT_GIVEN = SpvFPRoundingModeRTN + 1 };
 /* A conversion between numbers that may saturate, and round in any direction. */
 ir_ref spv_convert_in_kernel(struct reader *r, enum ir_op op, enum ir_type type, ir_ref x);
 ir_ref spv_narrow_float(struct reader *r, enum ir_type type, ir_ref x, uint32_t rounding);
-ir_ref spv_saturate(struct ir_builder *b, enum ir_type type, ir_ref x, bool from_signed,
-                    bool to_signed);
 
 /* Division and sqrt of the instruction in hand, as precise as the options ask. */
 handler spv_divide_in_kernel, spv_root_in_kernel;
 
-/* ---- opencl.c, kernel_images.c ---- */
-
-handler spv_opencl_instruction;
+/* ---- kernel_images.c ---- */
 
 /* What an image or a sampler points to. */
 ir_ref spv_load_descriptor(struct reader *r, enum ir_type type, ir_ref address);

@@ -17,19 +17,6 @@ struct line_reader {
     bool found_any;
 };
 
-/* The string that an operand names. */
-static const char *string_operand(struct reader *r, uint32_t index)
-{
-    const struct definition *def = definition_of(r, literal(r, index));
-    struct instruction user = r->inst;
-
-    CHECK(r, def->opcode == SpvOpString, "%%%u is not an OpString", literal(r, index));
-    seek(r, def->word);
-    const char *string = spv_string(r, 0);
-    r->inst = user;
-    return string;
-}
-
 static const char *lasting_copy(const struct reader *r, const char *string)
 {
     return arena_string(r->module->arena, string, strlen(string));
@@ -45,7 +32,7 @@ static uint32_t file_operand(struct line_reader *l, uint32_t index)
     if (known || files->count == MAX_SOURCE_FILES)
         return known;
     VEC_PUSH(r->module->arena, files,
-             (struct source_file){.name = lasting_copy(r, string_operand(r, index))});
+             (struct source_file){.name = lasting_copy(r, spv_named_string(r, index))});
     VEC_PUSH(r->arena, &l->texts, (struct text){.arena = r->module->arena});
     map_set(r->arena, &l->file_of_id, literal(r, index), files->count);
     return files->count;
@@ -94,12 +81,12 @@ static void read_debug_info(struct line_reader *l)
     if (literal(r, 1) == DEBUG_LINE) {
         go_to_line(l, map_get(&l->file_of_id, literal(r, 2)), constant_operand(r, 3));
     } else if (literal(r, 1) == DEBUG_SOURCE_CONTINUED) {
-        add_text(l, string_operand(r, 2));
+        add_text(l, spv_named_string(r, 2));
     } else if (literal(r, 1) == DEBUG_SOURCE) {
         uint32_t file = file_operand(l, 2);
         if (file)
             map_set(r->arena, &l->file_of_id, r->words[r->inst.word + TYPED_RESULT], file);
-        begin_text(l, file, r->inst.count > 3 ? string_operand(r, 3) : "");
+        begin_text(l, file, r->inst.count > 3 ? spv_named_string(r, 3) : "");
     }
 }
 

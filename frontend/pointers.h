@@ -109,9 +109,6 @@ uint32_t spv_use_binding(struct reader *r, gcnc_descriptor_type type);
 void spv_check_builtin(struct reader *r, uint32_t builtin, const struct type *type);
 ir_ref spv_builtin(struct reader *r, uint32_t builtin, uint32_t component);
 
-/* The lane's number within its wave. */
-ir_ref spv_lane(struct ir_builder *b);
-
 /* ---- pointers.c ---- */
 
 /* A pointer into memory of a storage class, with no address yet. */
@@ -149,10 +146,7 @@ void spv_store_value(struct reader *r, const struct pointer *pointer, struct val
 
 /* ---- atomics.c ---- */
 
-/* The scope bit of enum ir_fence that a scope operand stands for; 0 for a subgroup or less. */
-uint32_t spv_scope_fence(struct reader *r, uint32_t index);
-
-/* IR_COHERENT if that scope reaches past the nearest cache, else 0. */
+/* IR_COHERENT if a scope operand reaches past the nearest cache, else 0. */
 uint8_t spv_scope_coherence(struct reader *r, uint32_t index);
 
 /* A barrier between the release and the acquire half of a fence. */

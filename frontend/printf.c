@@ -47,19 +47,6 @@ static void end_argument(struct call *call, uint32_t first_dword)
 
 /* ---- Strings ---- */
 
-static const char *debug_string(struct reader *r, uint32_t id)
-{
-    const struct definition *def = definition_of(r, id);
-    struct instruction user = r->inst;
-
-    CHECK(r, def->opcode == SpvOpString, "%%%u is not an OpString", id);
-    seek(r, def->word);
-    const char *string = spv_string(r, 0);
-    r->inst = user;
-    spend(r, (uint32_t)strlen(string));
-    return string;
-}
-
 static void add_once(struct reader *r, u32_vec *values, ir_ref value)
 {
     spend(r, values->count);
@@ -97,8 +84,9 @@ static struct choices string_operand(struct reader *r, uint32_t index)
     struct choices choices = {0};
 
     if (!r->is_kernel) {
-        VEC_PUSH(r->arena, &choices.literals,
-                 (struct literal){debug_string(r, literal(r, index)), 0});
+        const char *text = spv_named_string(r, index);
+        spend(r, (uint32_t)strlen(text));
+        VEC_PUSH(r->arena, &choices.literals, (struct literal){text, 0});
         return choices;
     }
     struct value pointer = operand(r, index);

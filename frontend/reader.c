@@ -43,6 +43,18 @@ const char *spv_string(struct reader *r, uint32_t index)
     return string;
 }
 
+const char *spv_named_string(struct reader *r, uint32_t index)
+{
+    const struct definition *def = definition_of(r, literal(r, index));
+    struct instruction user = r->inst;
+
+    CHECK(r, def->opcode == SpvOpString, "%%%u is not an OpString", literal(r, index));
+    seek(r, def->word);
+    const char *string = spv_string(r, 0);
+    r->inst = user;
+    return string;
+}
+
 /* ---- Ids ---- */
 
 const struct type *spv_declared_type(struct reader *r, uint32_t id)

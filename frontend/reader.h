@@ -188,8 +188,8 @@ struct reader {
     u32_vec linkages;    /* the words of those decorations, until `exports` has them */
     struct map exports;
     struct reader **libraries; /* of the root: those that it has needed */
-    uint64_t linked_ids,
-        first_linked_id; /* of all modules in a row: the root's count, and its own start */
+    uint64_t linked_ids;       /* of the root: how many ids all modules have together */
+    uint64_t first_linked_id;  /* where this module's start among those */
     const char *library_name;
     struct borrowed *borrowed; /* of a library, whose id_bound is then 0 */
 
@@ -200,9 +200,8 @@ struct reader {
     uint32_t address_depth;
     uint32_t wave_totals_end; /* of the root: in LDS, or 0 */
 
-    bool is_kernel; /* OpenCL's memory model, with physical addresses */
-    bool
-        has_whole_workgroups; /* as before OpenCL 2.0, where the grid may cut the last ones short */
+    bool is_kernel;            /* OpenCL's memory model, with physical addresses */
+    bool has_whole_workgroups; /* from OpenCL 2.0 on, the grid may cut the last ones short */
     bool vulkan_memory_model;
     bool nonuniform_descriptors;
     bool shared_is_explicit; /* its variables are blocks, which all start at address 0 */
@@ -290,7 +289,9 @@ static inline void expect_operands(struct reader *r, uint32_t count)
     CHECK(r, r->inst.count == count, "expected %u operands, not %u", count, r->inst.count);
 }
 
+/* An operand that is a string, and one that names an OpString. */
 const char *spv_string(struct reader *r, uint32_t index);
+const char *spv_named_string(struct reader *r, uint32_t index);
 
 /* The source's name for the result in hand, in the module's arena. NULL unless lines are kept. */
 const char *spv_result_name(const struct reader *r);

@@ -22,8 +22,8 @@ static double limit_of(enum ir_type type, bool is_signed)
     return 2 * (double)(UINT64_C(1) << (ir_type_bits(type) - is_signed - 1));
 }
 
-ir_ref spv_saturate(struct ir_builder *b, enum ir_type type, ir_ref x, bool from_signed,
-                    bool to_signed)
+static ir_ref saturate_integer(struct ir_builder *b, enum ir_type type, ir_ref x, bool from_signed,
+                               bool to_signed)
 {
     uint64_t most = greatest(type, to_signed);
 
@@ -45,7 +45,7 @@ static ir_ref saturate_float(struct ir_builder *b, enum ir_op op, enum ir_type t
     bool is_signed = op == IR_FTOS;
 
     if (type <= IR_I32)
-        return spv_saturate(b, type, ir_convert(b, op, IR_I32, x), is_signed, is_signed);
+        return saturate_integer(b, type, ir_convert(b, op, IR_I32, x), is_signed, is_signed);
     x = at_least_single(b, x);
     double limit = limit_of(type, is_signed);
     ir_ref number = choose_int(b, ir_op2(b, IR_FUNE, x, x), 0, x);
@@ -176,7 +176,7 @@ ir_ref spv_convert_in_kernel(struct reader *r, enum ir_op op, enum ir_type type,
         return saturates ? saturate_float(b, op, type, x) : ir_convert(b, op, type, x);
     default:
         if (saturates)
-            return spv_saturate(b, type, x, op == IR_SEXT, op == IR_SEXT);
+            return saturate_integer(b, type, x, op == IR_SEXT, op == IR_SEXT);
         if (ir_type_of(b, x) == IR_I64 && type < IR_I64)
             x = ir_low_dword(b, x);
         return ir_resize(b, type, x, op == IR_SEXT);
@@ -192,5 +192,5 @@ void spv_change_signedness(struct reader *r)
     expect_result(r, type->component == TYPE_INT && type->length == x.type->length);
     ir_ref *result = new_result(r);
     for (uint32_t i = 0; i < type->length; i++)
-        result[i] = spv_saturate(r->b, type->scalar, x.refs[i], from_signed, !from_signed);
+        result[i] = saturate_integer(r->b, type->scalar, x.refs[i], from_signed, !from_signed);
 }

@@ -213,8 +213,8 @@ static ir_ref sample_offset(struct reader *r, ir_ref sample, uint32_t axis)
     struct ir_builder *b = r->b;
     uint32_t known = r->module->info->graphics.samples;
     ir_ref count = known ? ir_i32(b, known) : ir_stage_value(b, IR_SAMPLE_COUNT);
-    ir_ref is_sixteen = ir_op_imm(b, IR_IEQ, count, MAX_SAMPLES),
-           most = ir_const(b, IR_I64, sixteen[axis]);
+    ir_ref is_sixteen = ir_op_imm(b, IR_IEQ, count, MAX_SAMPLES);
+    ir_ref most = ir_const(b, IR_I64, sixteen[axis]);
     ir_ref digits = ir_op3(b, IR_SELECT, is_sixteen, most, ir_const(b, IR_I64, fewer[axis]));
     ir_ref first = ir_op_imm(b, IR_AND, count, MAX_SAMPLES - 1);
 

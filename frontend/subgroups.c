@@ -159,7 +159,7 @@ void spv_query_ballot(struct reader *r)
         number = ir_op2(b, IR_ISUB, ir_i32(b, ir_type_bits(IR_I64) - 1), zeros);
     } else {
         bool own = opcode == SpvOpGroupNonUniformInverseBallot;
-        ir_ref lane = own ? spv_lane(b) : spv_count_operand(r, first + 1);
+        ir_ref lane = own ? ir_lane(b) : spv_count_operand(r, first + 1);
         give_boolean(r, ir_op_imm(b, IR_INE, bit_at(b, mask_operand(r, first), lane), 0));
         return;
     }
@@ -182,7 +182,7 @@ static ir_ref lane_in_cluster(struct reader *r, ir_ref place, uint32_t lanes)
     place = ir_op_imm(r->b, IR_AND, place, lanes - 1);
     if (lanes == r->module->wave_size)
         return place;
-    return ir_op2(r->b, IR_OR, ir_op_imm(r->b, IR_AND, spv_lane(r->b), ~(lanes - 1)), place);
+    return ir_op2(r->b, IR_OR, ir_op_imm(r->b, IR_AND, ir_lane(r->b), ~(lanes - 1)), place);
 }
 
 /* Which lane the instruction in hand reads, given its operand at `index`. */
@@ -193,17 +193,17 @@ static ir_ref source_lane(struct reader *r, uint32_t index)
 
     switch (r->inst.opcode) {
     case SpvOpGroupNonUniformShuffle: return x;
-    case SpvOpGroupNonUniformShuffleXor: return ir_op2(b, IR_XOR, spv_lane(b), x);
-    case SpvOpGroupNonUniformShuffleUp: return ir_op2(b, IR_ISUB, spv_lane(b), x);
-    case SpvOpGroupNonUniformShuffleDown: return ir_op2(b, IR_IADD, spv_lane(b), x);
+    case SpvOpGroupNonUniformShuffleXor: return ir_op2(b, IR_XOR, ir_lane(b), x);
+    case SpvOpGroupNonUniformShuffleUp: return ir_op2(b, IR_ISUB, ir_lane(b), x);
+    case SpvOpGroupNonUniformShuffleDown: return ir_op2(b, IR_IADD, ir_lane(b), x);
     case SpvOpGroupNonUniformQuadBroadcast: return lane_in_cluster(r, x, QUAD_LANES);
     case SpvOpGroupNonUniformQuadSwap:
         /* Horizontal, vertical and diagonal flip bit 0, bit 1 and both. */
-        return ir_op_imm(b, IR_XOR, spv_lane(b), (spv_constant_operand(r, index) + 1) % QUAD_LANES);
+        return ir_op_imm(b, IR_XOR, ir_lane(b), (spv_constant_operand(r, index) + 1) % QUAD_LANES);
     case SpvOpGroupNonUniformRotateKHR: {
         bool clustered = index + 1 < r->inst.count;
         uint32_t lanes = clustered ? cluster_operand(r, index + 1) : r->module->wave_size;
-        return lane_in_cluster(r, ir_op2(b, IR_IADD, spv_lane(b), x), lanes);
+        return lane_in_cluster(r, ir_op2(b, IR_IADD, ir_lane(b), x), lanes);
     }
     default:
         /* A broadcast promises that all lanes name the same one. */

@@ -58,23 +58,16 @@ static ir_ref widen(struct ir_builder *b, ir_ref x)
     return ir_convert(b, IR_ZEXT, IR_I64, x);
 }
 
-static ir_ref enqueued_size(struct ir_builder *b, uint32_t axis)
-{
-    const struct shader_info *info = b->module->info;
-    return info->max_workgroup_lanes ? leaf(b, IR_WORKGROUP_SIZE_X, axis)
-                                     : ir_i32(b, info->workgroup_size[axis]);
-}
-
 static ir_ref start_of_workgroup(struct ir_builder *b, uint32_t axis)
 {
     ir_ref group = leaf(b, IR_WORKGROUP_ID_X, axis);
-    return ir_op2(b, IR_IMUL, group, enqueued_size(b, axis));
+    return ir_op2(b, IR_IMUL, group, ir_workgroup_size(b, axis));
 }
 
 static ir_ref local_size(struct reader *r, uint32_t axis)
 {
     struct ir_builder *b = r->b;
-    ir_ref size = enqueued_size(b, axis);
+    ir_ref size = ir_workgroup_size(b, axis);
 
     if (r->root->has_whole_workgroups)
         return size;
@@ -104,10 +97,10 @@ static ir_ref workgroup_lanes(struct reader *r)
 
 static ir_ref enqueued_lanes(struct ir_builder *b)
 {
-    ir_ref lanes = enqueued_size(b, 0);
+    ir_ref lanes = ir_workgroup_size(b, 0);
 
     for (uint32_t axis = 1; axis < AXES; axis++)
-        lanes = ir_op2(b, IR_IMUL, lanes, enqueued_size(b, axis));
+        lanes = ir_op2(b, IR_IMUL, lanes, ir_workgroup_size(b, axis));
     return lanes;
 }
 
@@ -173,7 +166,7 @@ ir_ref spv_work_item(struct reader *r, uint32_t builtin, uint32_t axis)
     switch (builtin) {
     case SpvBuiltInNumWorkgroups: return widen(b, leaf(b, IR_WORKGROUP_COUNT_X, axis));
     case SpvBuiltInWorkgroupSize: return widen(b, local_size(r, axis));
-    case SpvBuiltInEnqueuedWorkgroupSize: return widen(b, enqueued_size(b, axis));
+    case SpvBuiltInEnqueuedWorkgroupSize: return widen(b, ir_workgroup_size(b, axis));
     case SpvBuiltInWorkgroupId: return widen(b, leaf(b, IR_WORKGROUP_ID_X, axis));
     case SpvBuiltInLocalInvocationId: return widen(b, leaf(b, IR_LOCAL_ID_X, axis));
     case SpvBuiltInGlobalInvocationId: return global_id(b, axis);
@@ -185,7 +178,7 @@ ir_ref spv_work_item(struct reader *r, uint32_t builtin, uint32_t axis)
     case SpvBuiltInSubgroupSize: return wave_lanes(r);
     case SpvBuiltInSubgroupMaxSize: return ir_op_imm(b, IR_UMIN, enqueued_lanes(b), wave_size);
     case SpvBuiltInSubgroupId: return wave_id(r);
-    case SpvBuiltInSubgroupLocalInvocationId: return spv_lane(b);
+    case SpvBuiltInSubgroupLocalInvocationId: return ir_lane(b);
     case SpvBuiltInNumSubgroups: return waves_for(b, workgroup_lanes(r));
     default: return waves_for(b, enqueued_lanes(b));
     }

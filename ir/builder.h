@@ -185,6 +185,12 @@ static inline ir_ref ir_pair(struct ir_builder *b, ir_ref low, ir_ref high)
     return ir_pack(b, (const ir_ref[]){low, high}, 2);
 }
 
+/* The lane's number within its wave. */
+static inline ir_ref ir_lane(struct ir_builder *b)
+{
+    return ir_op1(b, IR_LANES_BELOW, ir_const(b, IR_I64, UINT64_MAX));
+}
+
 /* ---- Control flow. Each terminator leaves the builder unreachable until a block is begun. ---- */
 
 ir_label ir_new_label(struct ir_builder *b);
@@ -230,8 +236,5 @@ void ir_close_phi(struct ir_builder *b, ir_ref phi, const ir_ref *values);
 ir_variable ir_new_variable(struct ir_builder *b, enum ir_type type);
 void ir_write_variable(struct ir_builder *b, ir_variable variable, ir_ref value);
 ir_ref ir_read_variable(struct ir_builder *b, ir_variable variable);
-
-/* Its value at the end of an earlier block. */
-ir_ref ir_read_variable_after(struct ir_builder *b, ir_variable variable, uint32_t block);
 
 #endif

@@ -241,20 +241,14 @@ void ir_close_variables(struct ir_builder *b)
     close_phis(b);
 }
 
-ir_ref ir_read_variable_after(struct ir_builder *b, ir_variable variable, uint32_t block)
-{
-    ir_ref value = look_up(b, variable, block);
-
-    close_phis(b);
-    return ir_resolve(b, value);
-}
-
 ir_ref ir_read_variable(struct ir_builder *b, ir_variable variable)
 {
     /* Nothing can have changed it since the last write or the last loop header, whichever is later.
      * If that block is in sight, the search starts there. */
     uint32_t latest = max_u32(b->variables->all.items[variable].last_block, ir_innermost_header(b));
     bool in_sight = ir_block_at(&b->function, latest)->scope_end == IR_STILL_OPEN;
+    ir_ref value = look_up(b, variable, in_sight ? latest : b->block);
 
-    return ir_read_variable_after(b, variable, in_sight ? latest : b->block);
+    close_phis(b);
+    return ir_resolve(b, value);
 }

@@ -32,11 +32,6 @@ ir_ref ir_add_i32(struct ir_function *function, uint32_t bits)
                        (struct ir_inst){.op = IR_CONST, .type = IR_I32, .bits.low = bits});
 }
 
-ir_ref ir_add_undef(struct ir_function *function, enum ir_type type)
-{
-    return ir_add_inst(function, (struct ir_inst){.op = IR_UNDEF, .type = (uint8_t)type});
-}
-
 void ir_fill_list(struct ir_function *function, ir_ref ref, uint32_t count, ir_ref value)
 {
     check_size(function, (uint64_t)function->lists.count + count);
@@ -49,7 +44,7 @@ void ir_fill_list(struct ir_function *function, ir_ref ref, uint32_t count, ir_r
 ir_ref ir_add_phi(struct ir_function *function, enum ir_type type)
 {
     struct ir_block *block = &VEC_LAST(&function->blocks);
-    ir_ref undef = ir_add_undef(function, type);
+    ir_ref undef = ir_add_inst(function, (struct ir_inst){.op = IR_UNDEF, .type = (uint8_t)type});
     ir_ref phi = ir_add_inst(function, (struct ir_inst){.op = IR_PHI, .type = (uint8_t)type});
 
     ir_fill_list(function, phi, block->preds.count, undef);

@@ -9,9 +9,7 @@
 uint32_t ir_add_block(struct ir_function *function);
 ir_ref ir_add_inst(struct ir_function *function, struct ir_inst inst);
 
-/* A constant of 32 bits, or undef of any type. */
 ir_ref ir_add_i32(struct ir_function *function, uint32_t bits);
-ir_ref ir_add_undef(struct ir_function *function, enum ir_type type);
 
 /* Gives an instruction a new list of `count` operands, each of them `value`. */
 void ir_fill_list(struct ir_function *function, ir_ref ref, uint32_t count, ir_ref value);

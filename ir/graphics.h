@@ -71,8 +71,7 @@ static inline bool ir_is_slope(enum ir_stage_value value)
 static inline ir_ref ir_derivative(struct ir_builder *b, ir_ref x, bool down, bool fine)
 {
     uint32_t step = down ? 2 : 1;
-    ir_ref lane = ir_op1(b, IR_LANES_BELOW, ir_const(b, IR_I64, UINT64_MAX));
-    ir_ref from = ir_op_imm(b, IR_AND, lane, ~(fine ? step : 3));
+    ir_ref from = ir_op_imm(b, IR_AND, ir_lane(b), ~(fine ? step : 3));
     ir_ref first = ir_op2(b, IR_SHUFFLE, x, from);
     ir_ref second = ir_op2(b, IR_SHUFFLE, x, ir_op_imm(b, IR_OR, from, step));
 

@@ -337,6 +337,11 @@ static inline bool ir_is_ordered(const struct ir_inst *inst)
     return inst->op > IR_PHI;
 }
 
+static inline bool ir_is_terminator(enum ir_op op)
+{
+    return op >= IR_JUMP;
+}
+
 /* Whether it must stay though nothing uses it. */
 static inline bool ir_has_effect(const struct ir_inst *inst)
 {

@@ -335,7 +335,7 @@ static void parse_operation(struct parser *p, struct ir_inst *inst)
         inst->imm = FLAGS(p, ir_fence_names);
     else if (ir_has_trait(inst, IR_TRAIT_IMAGE))
         parse_image(p, inst);
-    else if (ir_ops[inst->op].arg_count == IR_ARG_LIST)
+    else if (ir_has_list(inst))
         parse_list(p, inst);
     else
         parse_operands(p, inst, suffix);

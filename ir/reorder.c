@@ -40,9 +40,9 @@ void ir_reorder(struct ir_module *module)
             moved[ref] = moved[inst->arg[0]];
         if (inst->op == IR_NOP || inst->op == IR_PHI)
             continue;
-        moved[ref] = ir_is_literal(inst)   ? ++literals
-                     : inst->op >= IR_JUMP ? ir_block_at(function, inst->block)->end - 1
-                                           : next[inst->block]++;
+        moved[ref] = ir_is_literal(inst)          ? ++literals
+                     : ir_is_terminator(inst->op) ? ir_block_at(function, inst->block)->end - 1
+                                                  : next[inst->block]++;
         insts[moved[ref]] = *inst;
     }
     function->insts.items = insts;

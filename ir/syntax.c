@@ -100,7 +100,7 @@ char ir_operand_letter(const struct ir_inst *inst, uint32_t index)
 {
     if (ir_has_trait(inst, IR_TRAIT_IMAGE))
         return image_operand_letter(inst, index);
-    if (ir_ops[inst->op].arg_count == IR_ARG_LIST)
+    if (ir_has_list(inst))
         return inst->op == IR_PHI ? 'T' : 'x';
     if (ir_has_trait(inst, IR_TRAIT_MEMORY) && index == 0)
         return inst->space == IR_SPACE_BUFFER ? 'd' : ir_has_long_address(inst) ? 'q' : 'w';

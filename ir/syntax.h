@@ -31,11 +31,6 @@ static inline bool ir_has_combine(enum ir_op op)
            op == IR_SCAN_BELOW;
 }
 
-static inline bool ir_is_terminator(enum ir_op op)
-{
-    return op >= IR_JUMP;
-}
-
 static inline unsigned ir_target_count(enum ir_op op)
 {
     return op == IR_BRANCH ? 2 : op == IR_JUMP ? 1 : 0;

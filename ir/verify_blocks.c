@@ -44,7 +44,7 @@ static void check_record(struct verifier *v, ir_ref ref)
     VERIFY(v, ir_may_have(function, inst->op), "ops_present lacks %s", ir_ops[inst->op].name);
     VERIFY(v, !ir_is_ordered(inst) || (block->first <= ref && ref < block->end),
            "a %s lies outside the range of its block", ir_ops[inst->op].name);
-    if (ir_ops[inst->op].arg_count == IR_ARG_LIST)
+    if (ir_has_list(inst))
         VERIFY(v, (uint64_t)inst->list.first + inst->list.count <= function->lists.count,
                "the operands of a %s lie outside the function's lists", ir_ops[inst->op].name);
     if (ir_is_literal(inst))

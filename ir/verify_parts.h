@@ -45,7 +45,7 @@ void verify_types(struct verifier *v);
 void verify_divergence(struct verifier *v);
 void verify_banks(struct verifier *v);
 
-/* An image instruction whose operands exist. */
+/* verify_images.c and verify_graphics.c: one such instruction, whose operands exist. */
 void verify_image(const struct verifier *v, struct ir_inst *inst);
 void verify_graphics(const struct verifier *v, struct ir_inst *inst);
 

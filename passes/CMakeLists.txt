@@ -22,8 +22,8 @@ gcnc_component(passes
   loop_depths.c
   lower_abi.c
   lower_abi_hsa.c
-  lower_calls.c
   lower_attributes.c
+  lower_calls.c
   lower_exports.c
   lower_images.c
   lower_intrinsics.c

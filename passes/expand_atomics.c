@@ -11,6 +11,7 @@
  * The comparison is of bits, so a NaN ends the loop too. Some lane succeeds in each round. Out of a
  * buffer's range every exchange gives zero, so the second round is the last.
  */
+#include "ir/combine.h"
 #include "ir/image.h"
 #include "ir/rewrite.h"
 #include "passes/passes.h"
@@ -37,11 +38,10 @@ static ir_ref first_guess(struct ir_builder *b, const struct ir_image *texel, st
 static ir_ref try_update(struct ir_builder *b, const struct ir_image *texel, struct ir_inst atomic,
                          ir_ref guess)
 {
-    enum ir_op op = atomic.mode == IR_COMBINE_FADD   ? IR_FADD
-                    : atomic.mode == IR_COMBINE_FMIN ? IR_FMIN
-                                                     : IR_FMAX;
-    struct ir_inst update = {
-        .op = op, .type = atomic.type, .flags = IR_EXACT, .arg = {guess, atomic.arg[2]}};
+    struct ir_inst update = {.op = ir_combine_op(atomic.mode),
+                             .type = atomic.type,
+                             .flags = IR_EXACT,
+                             .arg = {guess, atomic.arg[2]}};
 
     atomic.mode = IR_COMBINE_COMPARE_EXCHANGE;
     atomic.arg[2] = ir_pair(b, ir_emit(b, &update), guess);

@@ -58,7 +58,7 @@ static unsigned memories_written(const struct ir_inst *inst)
     /* A flat load counts too, so that no store seems dead across it. */
     if (inst->space == IR_SPACE_FLAT || inst->op == IR_COPY)
         return (1U << MEMORY_COUNT) - 1;
-    if (!ir_has_effect(inst) || inst->op >= IR_JUMP)
+    if (!ir_has_effect(inst) || ir_is_terminator(inst->op))
         return 0;
     if (ir_has_trait(inst, IR_TRAIT_MEMORY))
         return 1U << memory_of(inst);

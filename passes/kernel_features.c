@@ -1,4 +1,4 @@
-/* kernel_features.c: say what a kernel needs of the amdhsa ABI (docs/abi.md).
+/* kernel_features.c: say what a kernel needs of the amdhsa ABI (docs/opencl.md).
  *
  * Assumes:    no later pass but lower-abi, which runs this one, adds a built-in. Dead code counts.
  * Guarantees: shader_info lists the user SGPRs, the system registers and all arguments: a Vulkan

@@ -1,5 +1,19 @@
 #include "passes/loop_depths.h"
 
+/* Whether an instruction may run earlier, and for lanes that would not have reached it. */
+static bool may_speculate(const struct ir_function *function, const struct ir_inst *inst)
+{
+    if (inst->op == IR_LOAD && inst->space == IR_SPACE_PUSH)
+        return ir_at(function, inst->arg[1])->op == IR_CONST;
+    /* A constant place in a buffer is range-checked. Other addresses may be valid only here. */
+    if (inst->op == IR_LOAD)
+        return (inst->flags & IR_INVARIANT) && inst->space == IR_SPACE_BUFFER &&
+               ir_at(function, inst->arg[1])->op == IR_CONST &&
+               !ir_at(function, inst->arg[0])->block && !inst->divergent;
+    return ir_has_trait(inst, IR_TRAIT_PURE) && inst->op != IR_DESCRIPTOR &&
+           inst->op != IR_TO_SCALAR;
+}
+
 static void find_value_depths(const struct ir_function *function, const struct ir_block *block,
                               uint16_t depth, uint16_t *of_value)
 {

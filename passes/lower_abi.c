@@ -190,11 +190,6 @@ void lay_out_system_registers(struct shader_info *info, uint64_t builtins)
 
 /* ---- Code ---- */
 
-static ir_ref short_pointer(struct ir_builder *b, ir_ref low)
-{
-    return ir_pair(b, low, ir_i32(b, b->module->info->address_high));
-}
-
 ir_ref abi_load_constant(struct ir_builder *b, enum ir_type type, ir_ref pointer, ir_ref offset,
                          uint32_t imm)
 {
@@ -214,7 +209,7 @@ static ir_ref push_dword(const struct abi *abi, struct ir_builder *b, uint32_t d
     if (abi->inline_dwords >> dword & 1)
         return abi_sgpr(b,
                         abi->first_inline_sgpr + count_bits(abi->inline_dwords & low_mask(dword)));
-    ir_ref pointer = short_pointer(b, abi_sgpr(b, abi->push_sgpr));
+    ir_ref pointer = abi_short_pointer(b, abi_sgpr(b, abi->push_sgpr));
     return abi_load_constant(b, IR_I32, pointer, ir_i32(b, 0), 4 * dword);
 }
 
@@ -224,7 +219,7 @@ static ir_ref lower_push_load(const struct abi *abi, struct ir_builder *b, struc
 
     if (!abi_is_fixed_push_load(&b->function, load, &offset)) {
         load->space = IR_SPACE_GLOBAL;
-        load->arg[0] = short_pointer(b, abi_sgpr(b, abi->push_sgpr));
+        load->arg[0] = abi_short_pointer(b, abi_sgpr(b, abi->push_sgpr));
         return ir_emit(b, load);
     }
     ir_ref low = push_dword(abi, b, offset / 4);
@@ -240,7 +235,7 @@ static ir_ref home_of(const struct abi *abi, struct ir_builder *b, const gcnc_bi
         return abi_sgpr(b, abi->push_sgpr);
     if (!abi->table_sgpr)
         return abi_sgpr(b, abi->set_sgpr[binding->set]);
-    ir_ref table = short_pointer(b, abi_sgpr(b, abi->table_sgpr));
+    ir_ref table = abi_short_pointer(b, abi_sgpr(b, abi->table_sgpr));
     return abi_load_constant(b, IR_I32, table, ir_i32(b, 0), 4 * binding->set);
 }
 
@@ -286,7 +281,7 @@ static ir_ref lower_descriptor(const struct abi *abi, struct ir_builder *b,
         return describe_inline_block(abi, b, binding);
     ir_ref offset = abi_offset_of_element(b, binding, descriptor, index);
     uint32_t part = descriptor->type == IR_I128 ? binding->sampler_offset_bytes : 0;
-    return abi_load_constant(b, descriptor->type, short_pointer(b, home_of(abi, b, binding)),
+    return abi_load_constant(b, descriptor->type, abi_short_pointer(b, home_of(abi, b, binding)),
                              offset, binding->offset_bytes + part);
 }
 

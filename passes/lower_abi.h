@@ -25,6 +25,12 @@ static inline ir_ref abi_sgpr(struct ir_builder *b, uint32_t index)
     return ir_leaf(b, IR_SGPR_INPUT, IR_I32, index);
 }
 
+/* The address whose high half the driver has fixed. */
+static inline ir_ref abi_short_pointer(struct ir_builder *b, ir_ref low)
+{
+    return ir_pair(b, low, ir_i32(b, b->module->info->address_high));
+}
+
 /* A local id or a workgroup id. */
 ir_ref abi_system_register(struct ir_builder *b, enum ir_builtin builtin);
 

@@ -1,4 +1,4 @@
-/* lower_abi_hsa.c: the part of lower-abi for the amdhsa ABI (docs/abi.md).
+/* lower_abi_hsa.c: the part of lower-abi for the amdhsa ABI (docs/opencl.md).
  *
  * All that a kernel knows comes from three blocks of constant memory: its arguments, the dispatch
  * packet and the queue. What it reads at fixed places is loaded at the start, up to a budget.

@@ -70,16 +70,9 @@ static ir_ref index_of(const struct stage_abi *abi, struct ir_builder *b,
 
 static ir_ref descriptor_of(struct ir_builder *b, uint32_t binding)
 {
-    ir_ref low = stage_user_sgpr(b, GCNC_USER_SGPR_VERTEX_BUFFERS);
-    ir_ref table = ir_pair(b, low, ir_i32(b, b->module->info->address_high));
+    ir_ref table = abi_short_pointer(b, stage_user_sgpr(b, GCNC_USER_SGPR_VERTEX_BUFFERS));
 
-    return ir_emit(b, &(struct ir_inst){.op = IR_LOAD,
-                                        .type = IR_I128,
-                                        .flags = IR_INVARIANT,
-                                        .space = IR_SPACE_GLOBAL,
-                                        .align_log2 = 2,
-                                        .arg = {table, ir_i32(b, 0)},
-                                        .imm = DESCRIPTOR_BYTES * binding});
+    return abi_load_constant(b, IR_I128, table, ir_i32(b, 0), DESCRIPTOR_BYTES * binding);
 }
 
 /* Fetches `count` components, from `first` on, with one load. */

@@ -1,4 +1,4 @@
-/* lower_printf.c: write each printf's record to ROCm's buffer (docs/abi.md).
+/* lower_printf.c: write each printf's record to ROCm's buffer (docs/opencl.md).
  *
  * Assumes:    IR_FORM_STRUCTURED.
  * Guarantees: no printf. When all waves have ended, the buffer's count covers whole records only.

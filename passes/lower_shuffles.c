@@ -43,8 +43,7 @@ static bool is_in_own_half(const struct ir_function *function, const struct ir_b
 
 static ir_ref lanes_that_cross(struct ir_builder *b, ir_ref from)
 {
-    ir_ref own = ir_op1(b, IR_LANES_BELOW, ir_const(b, IR_I64, UINT64_MAX));
-    ir_ref differs = ir_op_imm(b, IR_AND, ir_op2(b, IR_XOR, from, own), HALF);
+    ir_ref differs = ir_op_imm(b, IR_AND, ir_op2(b, IR_XOR, from, ir_lane(b)), HALF);
 
     return ir_op1(b, IR_BALLOT, ir_op_imm(b, IR_INE, differs, 0));
 }

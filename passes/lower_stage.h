@@ -3,7 +3,7 @@
 #define GCNC_PASSES_LOWER_STAGE_H
 
 #include "ir/graphics.h"
-#include "target/target.h"
+#include "passes/lower_abi.h"
 
 struct stage_abi {
     struct ir_module *module;
@@ -38,7 +38,7 @@ void stage_export(struct stage_abi *abi, struct ir_builder *b);
 
 static inline ir_ref stage_user_sgpr(struct ir_builder *b, gcnc_user_sgpr_kind kind)
 {
-    return ir_leaf(b, IR_SGPR_INPUT, IR_I32, shader_find_user_sgpr(b->module->info, kind)->sgpr);
+    return abi_sgpr(b, shader_find_user_sgpr(b->module->info, kind)->sgpr);
 }
 
 #endif

@@ -3,7 +3,7 @@
  * Assumes:    IR_FORM_STRUCTURED, IR_FORM_INLINED and IR_FORM_DIVERGENCE.
  * Guarantees: in a sum or product whose parts nothing else uses, the terms that change least often
  *             meet first, and of those the uniform ones. The scalar unit and licm then take them.
- *             It also does the jobs of strength-reduce and split-offsets.
+ *             It also reduces the strength of products, and does the job of split-offsets.
  * Cost:       two walks, and a rewrite if there is something to gain. In the pipeline that
  *             rewrite also does the work of lower-abi.
  *
@@ -20,6 +20,13 @@
 
 enum { MAX_TERMS = 12 };
 
+enum { NEITHER = 2 }; /* in place of the index of one of two operands */
+
+struct product {
+    ir_ref value;
+    uint32_t constant; /* that is added inside its varying factor */
+};
+
 struct reassociation {
     struct ir_module *module;
     const struct ir_function *function;
@@ -29,11 +36,7 @@ struct reassociation {
     bool *absorbed;   /* it is inside a tree that is to be regrouped */
     bool *regrouped;  /* it is the root of one */
     struct map bases; /* (varying factor without its constant, uniform factor) to a product */
-    VEC(struct product {
-        ir_ref value;
-        uint32_t constant;
-    })
-    products;
+    VEC(struct product) products;
 };
 
 struct term {
@@ -155,17 +158,17 @@ static bool gains_by_regrouping(const struct reassociation *a, ir_ref root)
 
 /* ---- Products of a sum ---- */
 
-/* Which operand is divergent, where the other is a uniform variable; else 2. */
+/* Which operand is divergent, where the other is a uniform variable; else NEITHER. */
 static unsigned varying_factor(const struct reassociation *a, const struct ir_inst *product)
 {
-    const struct ir_inst *x = ir_at(a->function, product->arg[0]),
-                         *y = ir_at(a->function, product->arg[1]);
+    const struct ir_inst *x = ir_at(a->function, product->arg[0]);
+    const struct ir_inst *y = ir_at(a->function, product->arg[1]);
 
-    return x->divergent == y->divergent || y->op == IR_CONST ? 2 : y->divergent;
+    return x->divergent == y->divergent || y->op == IR_CONST ? NEITHER : y->divergent;
 }
 
 /* Which term of the varying factor is divergent, if it and the uniform factor are the same in every
- * iteration and the other term is uniform; else 2. */
+ * iteration and the other term is uniform; else NEITHER. */
 static unsigned fixed_term(const struct reassociation *a, const struct ir_inst *product,
                            unsigned varying)
 {
@@ -173,19 +176,19 @@ static unsigned fixed_term(const struct reassociation *a, const struct ir_inst *
     const uint16_t *depth = a->depths.of_value, whole = depth[product->arg[varying]];
 
     if (sum->op != IR_IADD || depth[product->arg[!varying]] >= whole)
-        return 2;
+        return NEITHER;
     for (unsigned i = 0; i < 2; i++)
         if (depth[sum->arg[i]] < whole && !ir_at(a->function, sum->arg[!i])->divergent)
             return i;
-    return 2;
+    return NEITHER;
 }
 
 static bool may_reduce(const struct reassociation *a, const struct ir_inst *product)
 {
     unsigned varying = varying_factor(a, product);
 
-    return varying < 2 && (fixed_term(a, product, varying) < 2 ||
-                           hides_constant(a->function, product->arg[varying], 0));
+    return varying != NEITHER && (fixed_term(a, product, varying) != NEITHER ||
+                                  hides_constant(a->function, product->arg[varying], 0));
 }
 
 /* x * factor, from an earlier product whose x differs by a constant, if there is one in sight. */
@@ -213,11 +216,11 @@ static ir_ref rewrite_product(struct ir_rewrite *r, const struct ir_inst *old,
     struct reassociation *a = r->pass;
     unsigned varying = varying_factor(a, old);
 
-    if (varying == 2)
+    if (varying == NEITHER)
         return ir_emit(r->b, inst);
     ir_ref factor = inst->arg[!varying];
     unsigned fixed = fixed_term(a, old, varying);
-    if (fixed == 2 || a->regrouped[old->arg[varying]])
+    if (fixed == NEITHER || a->regrouped[old->arg[varying]])
         return reduced_product(a, r->b, inst->arg[varying], factor);
 
     const struct ir_inst *sum = ir_at(r->from, old->arg[varying]);
@@ -246,13 +249,15 @@ static bool is_dot_product(const struct reassociation *a, const struct ir_inst *
     return length && is_own_part(a, user, value, IR_FMUL);
 }
 
-/* Which operand of a float addition is a dot product that the other can start; else 2. Sums of 16
- * bits lose too much by growing a term at a time. */
+/* Which operand of a float addition is a dot product that the other can start; else NEITHER. Sums
+ * of 16 bits lose too much by growing a term at a time. */
 static unsigned dot_product_in(const struct reassociation *a, const struct ir_inst *sum)
 {
     if (sum->op != IR_FADD || sum->type != IR_I32 || (sum->flags & IR_EXACT))
-        return 2;
-    return is_dot_product(a, sum, sum->arg[1]) ? 1 : is_dot_product(a, sum, sum->arg[0]) ? 0 : 2;
+        return NEITHER;
+    if (is_dot_product(a, sum, sum->arg[1]))
+        return 1;
+    return is_dot_product(a, sum, sum->arg[0]) ? 0 : NEITHER;
 }
 
 static ir_ref dot_product_from(struct ir_rewrite *r, ir_ref old, ir_ref start)
@@ -306,7 +311,7 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
     if (a->regrouped[old])
         return regroup(r, old);
     unsigned dot = dot_product_in(a, ir_at(r->from, old));
-    if (dot < 2)
+    if (dot != NEITHER)
         return dot_product_from(r, ir_at(r->from, old)->arg[dot], inst->arg[!dot]);
     if (is_product(inst))
         return rewrite_product(r, ir_at(r->from, old), inst);
@@ -331,10 +336,10 @@ static bool plan(struct reassociation *a)
         const struct ir_inst *inst = ir_at(function, ref);
         if (a->terms[ref] > 2 && !a->absorbed[ref])
             gains |= gains_by_regrouping(a, ref);
-        if (!gains)
-            gains = is_product(inst)
-                        ? may_reduce(a, inst)
-                        : address_hides_constant(function, inst) || dot_product_in(a, inst) < 2;
+        if (!gains && is_product(inst))
+            gains = may_reduce(a, inst);
+        else if (!gains)
+            gains = address_hides_constant(function, inst) || dot_product_in(a, inst) != NEITHER;
     }
     return gains;
 }

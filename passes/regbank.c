@@ -25,8 +25,7 @@ static bool is_vector(const struct ir_inst *inst)
     return inst->bank == IR_BANK_VGPR || inst->bank == IR_BANK_MASK;
 }
 
-/* Whether global memory may be other afterwards, by its doing or by that of whoever it waits for.
- */
+/* Whether it may write global memory, or wait for someone who does. */
 static bool may_change_memory(const struct ir_inst *inst)
 {
     if (ir_has_trait(inst, IR_TRAIT_MEMORY))

@@ -70,8 +70,8 @@ static uint32_t claim_cell(struct sroa *s, uint32_t slot, uint32_t offset, enum 
 
 static bool claim_cells(struct sroa *s, uint32_t slot, ir_ref ref)
 {
-    const struct ir_inst *access = ir_at(s->function, ref),
-                         *offset = ir_at(s->function, access->arg[1]);
+    const struct ir_inst *access = ir_at(s->function, ref);
+    const struct ir_inst *offset = ir_at(s->function, access->arg[1]);
     enum ir_type type = ir_access_type(s->function, access);
 
     if (offset->op == IR_CONST) {

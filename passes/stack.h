@@ -8,14 +8,15 @@
 
 #include "ir/ir.h"
 
+struct stack_place {
+    uint32_t address;
+    uint32_t function; /* that it was placed for, plus one; inlining may put a slot in several */
+};
+
 struct stack {
     const struct ir_module *module;
-    struct stack_place {
-        uint32_t address;
-        uint32_t
-            function;    /* that it was placed for, plus one; inlining may put a slot in several */
-    } * places;          /* by slot */
-    uint32_t *end_bytes; /* by function */
+    struct stack_place *places; /* by slot */
+    uint32_t *end_bytes;        /* by function */
     uint32_t globals_end_bytes;
 };
 

@@ -217,8 +217,8 @@ static uint32_t measure_block(struct unroller *u, const struct ir_block *block)
     uint32_t size = 0;
 
     IR_EACH_INST(u->function, block, ref) {
-        const struct ir_inst *inst = ir_at(u->function, ref),
-                             *slot = ir_accessed_slot(u->function, inst);
+        const struct ir_inst *inst = ir_at(u->function, ref);
+        const struct ir_inst *slot = ir_accessed_slot(u->function, inst);
         if (slot && u->module->slots.items[slot->imm].bytes <= MAX_ARRAY_BYTES)
             note_counters(u, inst->arg[1], 0);
         u->loops[block->loop].has_barrier |= inst->op == IR_BARRIER;

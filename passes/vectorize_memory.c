@@ -348,6 +348,7 @@ static ir_ref visit(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst)
     const struct vectorizer *v = r->pass;
     struct chunk *chunk = &v->chunks.items[v->chunk_of[old]];
     enum ir_type type = inst->type;
+
     if (inst->op == IR_STORE) {
         if (--chunk->unvisited)
             return 0;

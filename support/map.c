@@ -2,9 +2,14 @@
 
 enum { FIRST_CAPACITY = 32 };
 
+static uint32_t hash(uint64_t key)
+{
+    return (uint32_t)((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
 static struct map_entry *find(const struct map *map, uint64_t key)
 {
-    for (uint32_t at = hash_u64(key);; at++) {
+    for (uint32_t at = hash(key);; at++) {
         struct map_entry *entry = &map->entries[at & (map->capacity - 1)];
         if (!entry->value || entry->key == key)
             return entry;

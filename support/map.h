@@ -15,11 +15,6 @@ struct map {
     uint32_t capacity;
 };
 
-static inline uint32_t hash_u64(uint64_t key)
-{
-    return (uint32_t)((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
-
 static inline uint64_t map_key(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;

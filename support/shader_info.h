@@ -90,8 +90,8 @@ struct shader_info {
     /* From lower-abi. */
     VEC(gcnc_user_sgpr) user_sgprs; /* in register order */
     uint32_t system_sgprs;
-    uint32_t local_id_vgprs; /* how many of v0 to v2 the hardware fills: 1 to 3 */
-    uint32_t scratch_bytes;  /* for each lane; spill adds to it */
+    uint32_t local_id_vgprs; /* how many the hardware fills: 1 to 3, or 4 for a vertex */
+    uint32_t scratch_bytes;  /* for each lane; frame-lowering adds to it */
 
     /* From the back end. */
     uint32_t sgprs; /* the extra ones included */

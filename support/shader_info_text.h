@@ -1,5 +1,4 @@
-/* shader_info_text.h: the lines that IR and machine IR text have in common. docs/ir.md lists them.
- */
+/* shader_info_text.h: the lines that IR and machine IR text share. docs/ir.md lists them. */
 #ifndef GCNC_SUPPORT_SHADER_INFO_TEXT_H
 #define GCNC_SUPPORT_SHADER_INFO_TEXT_H
 

@@ -56,7 +56,7 @@ uint64_t soft_one(struct soft_format format)
     return (uint64_t)bias(format) << fraction_bits(format);
 }
 
-bool soft_is_nan(struct soft_format format, uint64_t a)
+static bool is_nan(struct soft_format format, uint64_t a)
 {
     return (a & ~soft_sign_bit(format)) > infinity(format, false);
 }
@@ -74,7 +74,7 @@ static struct number unpack(struct soft_format format, uint64_t a)
     if (!magnitude)
         return number;
     if (magnitude >= infinity(format, false)) {
-        number.kind = soft_is_nan(format, a) ? NOT_A_NUMBER : INFINITE;
+        number.kind = is_nan(format, a) ? NOT_A_NUMBER : INFINITE;
         return number;
     }
 
@@ -145,7 +145,7 @@ static int64_t rank(struct soft_format format, uint64_t a)
 
 enum soft_order soft_compare(struct soft_format format, uint64_t a, uint64_t b)
 {
-    if (soft_is_nan(format, a) || soft_is_nan(format, b))
+    if (is_nan(format, a) || is_nan(format, b))
         return SOFT_UNORDERED;
     if (a == b || !((flushed(format, a) | flushed(format, b)) & ~soft_sign_bit(format)))
         return SOFT_EQUAL;
@@ -154,8 +154,8 @@ enum soft_order soft_compare(struct soft_format format, uint64_t a, uint64_t b)
 
 static uint64_t extreme(struct soft_format format, uint64_t a, uint64_t b, bool least)
 {
-    bool take_a = soft_is_nan(format, b) ||
-                  (!soft_is_nan(format, a) && (rank(format, a) < rank(format, b)) == least);
+    bool take_a =
+        is_nan(format, b) || (!is_nan(format, a) && (rank(format, a) < rank(format, b)) == least);
     return pack(format, unpack(format, take_a ? a : b));
 }
 

@@ -25,7 +25,6 @@ static inline uint64_t soft_sign_bit(struct soft_format format)
 }
 
 uint64_t soft_one(struct soft_format format);
-bool soft_is_nan(struct soft_format format, uint64_t a);
 enum soft_order soft_compare(struct soft_format format, uint64_t a, uint64_t b);
 
 /* The float for significand * 2^exponent. A significand that was cut short has its lowest bit set
