@@ -1,6 +1,6 @@
 /* export_waits.c: holds back what would change the data of an export before it has been read.
  *
- * Assumes:    MIR_FORM_HARDWARE, with no branch from a block at or after the first export.
+ * Assumes:    MIR_FORM_HARDWARE, with no path from an export to an earlier block.
  * Guarantees: neither exec nor a VGPR is written while an export that reads it is outstanding.
  * Cost:       nothing in a compute shader; else one walk. Only spills bring such writes about.
  */

@@ -1,9 +1,9 @@
 /* null_export.c: a pixel wave whose lanes are all killed ends with an export to the null target.
  *
- * Assumes:    MIR_FORM_HARDWARE, with all exports in the last block that has any code, and exec
- *             down to the live lanes before the first.
+ * Assumes:    MIR_FORM_HARDWARE, with all exports in one block, and exec down to the live lanes
+ *             before the first.
  * Guarantees: no colour or depth is exported with an empty exec, which may hang the GPU.
- * Cost:       nothing unless the shader demotes; else a copy of that block's end.
+ * Cost:       nothing unless the shader demotes; else a walk over the blocks.
  *
  *     exp mrt0 ... done vm              s_cbranch_execz dead
  *     s_endpgm                   =>     exp mrt0 ... done vm;    s_endpgm
@@ -30,17 +30,33 @@ static struct mir_block dead_end(struct mir_program *program)
     return block;
 }
 
-static void split_before(struct mir_program *program, struct mir_block *block, uint32_t first)
+/* Only the detours of regalloc lie beyond the exports, so few blocks move, if any. */
+static void insert_block(struct mir_program *program, uint32_t index, struct mir_block inserted)
+{
+    VEC_PUSH(program->arena, &program->blocks, inserted);
+    memmove(mir_block_at(program, index + 1), mir_block_at(program, index),
+            (program->blocks.count - 1 - index) * sizeof inserted);
+    *mir_block_at(program, index) = inserted;
+    VEC_EACH(struct mir_block, block, &program->blocks) {
+        struct mir_inst *last = block->insts.count ? &VEC_LAST(&block->insts) : NULL;
+
+        if (last && mir_is_branch(last) && (uint32_t)last->mods.offset >= index)
+            last->mods.offset++;
+    }
+}
+
+static void split_before(struct mir_program *program, uint32_t index, uint32_t first)
 {
     struct mir_inst skip = mir_new_inst(program, S_CBRANCH_EXECZ, 0, 0);
+    mir_inst_vec *insts = &mir_block_at(program, index)->insts;
     struct mir_block exports = {0};
 
-    for (uint32_t i = first; i < block->insts.count; i++)
-        append(program, &exports, block->insts.items[i], 0);
-    block->insts.count = first;
-    skip.mods.offset = (int32_t)program->blocks.count + 1;
-    append(program, block, skip, MIR_TAIL);
-    VEC_PUSH(program->arena, &program->blocks, exports);
+    for (uint32_t i = first; i < insts->count; i++)
+        append(program, &exports, insts->items[i], 0);
+    insts->count = first;
+    insert_block(program, index + 1, exports);
+    skip.mods.offset = (int32_t)program->blocks.count;
+    append(program, mir_block_at(program, index), skip, MIR_TAIL);
     VEC_PUSH(program->arena, &program->blocks, dead_end(program));
     mir_link_wave_edges(program);
 }
@@ -50,14 +66,15 @@ void pass_null_export(struct mir_program *program)
     if (!(program->info->graphics.traits & GRAPHICS_DEMOTES))
         return;
 
-    struct mir_block *last = &VEC_LAST(&program->blocks);
-    while (last > program->blocks.items && !last->insts.count)
-        last--;
-    for (uint32_t i = 0; i < last->insts.count; i++) {
-        if (last->insts.items[i].op != EXP)
-            continue;
-        if (last->insts.items[i].mods.export_.target != EXPORT_TO_NULL)
-            split_before(program, last, i);
-        return;
+    for (uint32_t index = program->blocks.count; index--;) {
+        const mir_inst_vec *insts = &mir_block_at(program, index)->insts;
+
+        for (uint32_t i = 0; i < insts->count; i++) {
+            if (insts->items[i].op != EXP)
+                continue;
+            if (insts->items[i].mods.export_.target != EXPORT_TO_NULL)
+                split_before(program, index, i);
+            return;
+        }
     }
 }
