@@ -62,19 +62,16 @@ static void check_kernels(const struct linking *link)
 static void add_code(struct streamer *out, const gcnc_shader *kernel)
 {
     const struct shader_info *info = &kernel->info;
-    uint32_t before_data = (uint32_t)kernel->output_bytes - info->data_bytes;
-    uint32_t unpadded = align_up(info->code_bytes, STREAMER_DATA_ALIGNMENT) == before_data
-                            ? info->code_bytes
-                            : before_data;
 
     streamer_align(out, STREAMER_CODE_ALIGNMENT);
     streamer_descriptor(out, info, out->code.chars.count);
     streamer_begin_symbol(out, info->entry_point, ELF_FUNCTION);
-    streamer_bytes(out, kernel->output, unpadded);
+    streamer_bytes(out, kernel->output, info->code_bytes);
     streamer_end_symbol(out);
     if (info->data_bytes)
-        streamer_function_data(out, streamer_new_labels(out, 1), kernel->output + before_data,
-                               info->data_bytes);
+        streamer_function_data(out, streamer_new_labels(out, 1),
+                               kernel->output + shader_data_offset(info), info->data_bytes);
+    streamer_end_code(out);
 }
 
 /* Takes what lies between the header and the note. Each kernel numbers its labels from 0, so those

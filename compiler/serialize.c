@@ -108,7 +108,8 @@ static void read_shader(void *data)
 
     require(reading,
             header.output_kind != GCNC_OUTPUT_CODE ||
-                (uint64_t)note.info.code_bytes + note.info.data_bytes <= header.output_bytes,
+                (note.info.code_bytes <= header.output_bytes &&
+                 shader_data_offset(&note.info) + note.info.data_bytes <= header.output_bytes),
             "its code is cut short");
     const char *output = note_bytes + header.note_bytes;
     struct line_table lines = {output + header.output_bytes, header.line_bytes};

@@ -112,12 +112,6 @@ const char *gcnc_shader_triple(const gcnc_shader *shader)
     return target_triple(&shader->target);
 }
 
-static size_t data_offset(const gcnc_shader *shader)
-{
-    uint32_t bytes = shader->info.data_bytes;
-    return bytes && shader->output_kind == GCNC_OUTPUT_CODE ? shader->output_bytes - bytes : 0;
-}
-
 uint64_t gcnc_shader_property(const gcnc_shader *shader, gcnc_property property)
 {
     const struct shader_info *info = &shader->info;
@@ -146,7 +140,8 @@ uint64_t gcnc_shader_property(const gcnc_shader *shader, gcnc_property property)
     case GCNC_PROPERTY_CODE_ALIGNMENT: return SHADER_ALIGNMENT;
     case GCNC_PROPERTY_CODE_PADDING_BYTES:
         return CACHE_LINE_BYTES + shader->target.processor->prefetch_bytes;
-    case GCNC_PROPERTY_DATA_OFFSET: return data_offset(shader);
+    case GCNC_PROPERTY_DATA_OFFSET:
+        return shader->output_kind == GCNC_OUTPUT_CODE ? shader_data_offset(info) : 0;
     case GCNC_PROPERTY_MAX_WORKGROUP_LANES: return info->max_workgroup_lanes;
     case GCNC_PROPERTY_DATA_BYTES: return info->data_bytes;
     case GCNC_PROPERTY_SCRATCH_BYTES_PER_WAVE:

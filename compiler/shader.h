@@ -3,6 +3,7 @@
 #define GCNC_COMPILER_SHADER_H
 
 #include "compiler/line_table.h"
+#include "emit/streamer.h"
 #include "target/shader_info.h"
 
 /* One allocation: everything that it points to follows it. */
@@ -17,6 +18,14 @@ struct gcnc_shader {
     uint32_t register_count;
     gcnc_register registers[MAX_SHADER_REGISTERS];
 };
+
+/* Where raw code has its constants, or 0 if there are none. Padding may follow them. */
+static inline uint64_t shader_data_offset(const struct shader_info *info)
+{
+    uint64_t spare = STREAMER_DATA_ALIGNMENT - 1;
+
+    return info->data_bytes ? (info->code_bytes + spare) & ~spare : 0;
+}
 
 /* Copies its arguments into memory from the arena's allocator. */
 gcnc_shader *shader_new(const struct arena *arena, const struct target *target,

@@ -107,6 +107,13 @@ class OpenCL(ToolTest):
         self.output("a.s", "-filetype=obj", "-o", "again.hsaco", tool="gcnc-mc")
         self.passes("--program=again.hsaco", name)
 
+    def test_linked_kernels_have_the_symbols_of_their_assembly(self):
+        options = ["-DFIVE=5", "-mcpu=gfx1030", self.write("a.cl", TWO_KERNELS)]
+        self.output(*options)
+        self.output(*options, "-S", "-o", "a.s")
+        self.output("a.s", "-filetype=obj", "-o", "again.hsaco", tool="gcnc-mc")
+        self.assertEqual(self.read("a.hsaco"), self.read("again.hsaco"))
+
     def test_unusual_modules(self):
         self.output(self.write("a.spvasm", UNUSUAL))
         self.passes("--program=a.hsaco", self.write(
