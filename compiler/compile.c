@@ -154,14 +154,19 @@ static void prefix_message(struct diag *diag, const char *before, const char *na
         memcpy(diag->message, message, strlen(message) + 1);
 }
 
+static void name_the_pass(struct diag *diag, const struct compile *c, gcnc_status status)
+{
+    if (status == GCNC_ERROR_INTERNAL && c->current_pass)
+        prefix_message(diag, "pass '", c->current_pass, "' failed");
+}
+
 static gcnc_status run_job(struct job *job, const gcnc_options *options, gcnc_shader **shader)
 {
     gcnc_context *context = job->context;
 
     job->compile.options = options_or_defaults(options);
     gcnc_status status = context_run(context, compile, job);
-    if (status == GCNC_ERROR_INTERNAL && job->compile.current_pass)
-        prefix_message(&context->diag, "pass '", job->compile.current_pass, "' failed");
+    name_the_pass(&context->diag, &job->compile, status);
     *shader = job->shader;
     return status;
 }
@@ -210,8 +215,7 @@ static void name_the_stage(struct linked_job *job, gcnc_status status)
     bool in_fragment = job->fragment.current_pass && !job->fragment.output.chars.items;
     const struct compile *c = in_fragment ? &job->fragment : &job->vertex;
 
-    if (status == GCNC_ERROR_INTERNAL && c->current_pass)
-        prefix_message(&job->context->diag, "pass '", c->current_pass, "' failed");
+    name_the_pass(&job->context->diag, c, status);
     prefix_message(&job->context->diag, "", in_fragment ? "fragment" : "vertex", " shader");
 }
 

@@ -1,4 +1,4 @@
-/* graphics.h: a pipeline's state, checked; and the linking of its stages. */
+/* graphics.h: a pipeline's state, checked. */
 #ifndef GCNC_COMPILER_GRAPHICS_H
 #define GCNC_COMPILER_GRAPHICS_H
 
@@ -7,10 +7,5 @@
 
 /* Fails with GCNC_ERROR_INVALID_ARGUMENT if the state makes no sense. `given` may be NULL. */
 struct graphics_state graphics_state_of(struct diag *diag, const gcnc_graphics *given);
-
-struct compile;
-
-/* The step `link`. That of a vertex shader runs all the passes of its fragment shader. */
-void graphics_link(struct compile *c);
 
 #endif

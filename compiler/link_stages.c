@@ -104,7 +104,7 @@ static void move_outputs(const struct compile *c, struct link *link)
                       port / IO_COMPONENTS);
 }
 
-void graphics_link(struct compile *c)
+void link_stages(struct compile *c)
 {
     if (c->link)
         move_inputs(c, c->link);

@@ -120,7 +120,7 @@ static const struct pass table[] = {
     IR  ("lower-printf",      pass_lower_printf,      ALWAYS,  NEEDED,   FLAT,       "write printf's records to its buffer"),
     IR  ("lcssa",             pass_lcssa,             ALWAYS,  NEEDED,   FLAT,       "make values leave loops through phis"),
     IR  ("dce",               pass_dce,               FROM_O1, OPTIONAL, ANY_FORM,   "delete dead code"),
-    STEP("link",              graphics_link,          ALWAYS,  IR,       FLAT,       "drop and pack the varyings between two stages"),
+    STEP("link",              link_stages,            ALWAYS,  IR,       FLAT,       "drop and pack the varyings between two stages"),
     IR  ("if-convert",        pass_if_convert,        FROM_O2, OPTIONAL, CLOSED,     "turn small ifs into selects"),
     IR  ("unroll",            pass_unroll,            ONLY_O2, OPTIONAL, CLOSED,     "write out loops of known count"),
     IR  ("infer-address-spaces", pass_infer_address_spaces, ONLY_O2, NEEDED, FLAT,   "find the memory and the variable of each address"),

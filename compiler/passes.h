@@ -70,6 +70,9 @@ void run_passes(struct compile *compile);
 /* Once it is known what is being compiled: a kernel takes the amdhsa ABI. */
 void settle_abi(struct compile *compile);
 
+/* The step `link`. That of a vertex shader runs all the passes of its fragment shader. */
+void link_stages(struct compile *compile);
+
 /* remarks.c: the remarks that no single pass makes, before a pass; and all of them, at the end. */
 void remarks_before(struct compile *compile, const struct pass *pass);
 void remarks_log(struct compile *compile);

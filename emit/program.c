@@ -73,7 +73,7 @@ static void emit_with_origin(struct streamer *out, const struct labels *labels,
         comment_origin(out, info, here.origin);
     emit_inst(out, labels, inst);
     if (here.mark)
-        streamer_remark(out, code_mark_names[here.mark]);
+        streamer_annotate(out, code_mark_names[here.mark]);
 }
 
 static bool is_branch_target(const struct mir_program *program, uint32_t index)

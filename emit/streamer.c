@@ -1,6 +1,5 @@
 /* streamer.c: encodes a program, resolves its labels, and keeps its assembly text in step. */
 #include "emit/streamer.h"
-#include "target/shader_info.h"
 
 #include "emit/encode.h"
 #include "emit/kernel.h"
@@ -40,10 +39,10 @@ struct streamer streamer_new(struct arena *arena, const struct target *target, g
 }
 
 /* Ends a line of assembly with a comment. */
-static void print_remark(struct streamer *out, const char *remark)
+static void print_annotation(struct streamer *out, const char *words)
 {
     text_pad_to(&out->assembly, STREAMER_COMMENT_COLUMN);
-    text_printf(&out->assembly, "; %s", remark);
+    text_printf(&out->assembly, "; %s", words);
 }
 
 void streamer_comment(struct streamer *out, const char *format, ...)
@@ -60,12 +59,12 @@ void streamer_comment(struct streamer *out, const char *format, ...)
     text_putc(&out->assembly, '\n');
 }
 
-void streamer_remark(struct streamer *out, const char *remark)
+void streamer_annotate(struct streamer *out, const char *words)
 {
     if (!streamer_is_text(out))
         return;
     out->assembly.chars.count--;
-    print_remark(out, remark);
+    print_annotation(out, words);
     text_putc(&out->assembly, '\n');
 }
 
@@ -156,7 +155,7 @@ static void print_inst(struct streamer *out, const struct isa_inst *inst, const 
     isa_print(&out->assembly, &out->target, inst, label);
     if (out->show_encoding) {
         const char *code = out->code.chars.items + out->code.chars.count - bytes;
-        print_remark(out, "encoding: ");
+        print_annotation(out, "encoding: ");
         for (uint32_t i = 0; i < bytes; i++)
             text_printf(&out->assembly, "%c0x%02x", i ? ',' : '[', (unsigned char)code[i]);
         text_putc(&out->assembly, ']');
@@ -308,7 +307,7 @@ static void print_note_row(struct streamer *out, const struct shader_note_row *r
     } else {
         print_numbers(out, row->data, row->bytes / WORD_BYTES, WORD_BYTES);
     }
-    print_remark(out, row->name);
+    print_annotation(out, row->name);
     text_putc(&out->assembly, '\n');
 }
 

@@ -60,8 +60,7 @@ struct streamer {
 
 struct streamer streamer_new(struct arena *arena, const struct target *target, gcnc_output output);
 
-/* Resolves the labels and returns the output. Fails with GCNC_ERROR_LIMIT if a branch is too far.
- */
+/* Resolves the labels and returns the output. A branch that is too far is GCNC_ERROR_LIMIT. */
 struct text streamer_finish(struct streamer *out);
 
 /* ---- Labels and symbols ---- */
@@ -123,6 +122,6 @@ static inline bool streamer_is_text(const struct streamer *out)
 void streamer_comment(struct streamer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* A comment of our own words, at the end of the last line. */
-void streamer_remark(struct streamer *out, const char *remark);
+void streamer_annotate(struct streamer *out, const char *words);
 
 #endif

@@ -169,19 +169,13 @@ void emit_into_high_half(struct selector *s, struct alu *alu, struct mir_operand
     inst->mods = alu->mods;
 }
 
-static void compare_into_vcc(struct alu *alu)
-{
-    alu->defs[0].fixed = true;
-    alu->defs[0].reg = ISA_REG_VCC;
-}
-
 void emit_valu(struct selector *s, struct alu *alu)
 {
     if (alu->reads_fields) {
         alu->mods.sdwa.dst_sel = isa_ops[alu->op].format == ISA_VOPC ? 0 : ISA_DWORD;
         fit_constant_bus(s, alu);
         if (isa_ops[alu->op].format == ISA_VOPC && !has_feature(s, FEATURE_SDWA_SCALARS))
-            compare_into_vcc(alu);
+            alu->defs[0] = mir_fixed(alu->defs[0], ISA_REG_VCC);
         emit_alu(s, alu, ISA_AS_SDWA);
         return;
     }
@@ -206,7 +200,7 @@ void emit_valu(struct selector *s, struct alu *alu)
     bool is_short = could_be_short(s, alu) &&
                     (!has_mask || (literal_needs_short && is_literal(alu->sources[0])));
     if (is_short && info->format == ISA_VOPC)
-        compare_into_vcc(alu);
+        alu->defs[0] = mir_fixed(alu->defs[0], ISA_REG_VCC);
     emit_alu(s, alu, is_short || info->format > ISA_VOPC ? ISA_NATIVE : ISA_AS_VOP3);
 }
 

@@ -67,9 +67,8 @@ static mir_value add_value(struct selector *s, struct start *start, enum mir_ban
 {
     struct mir_operand *def = &start->defs[start->count++];
 
-    *def = new_temporary(s, bank, dwords);
-    def->fixed = true;
-    def->reg = (uint16_t)(start->next[bank] + (bank == MIR_VGPR ? ISA_REG_VGPR0 : 0));
+    *def = mir_fixed(new_temporary(s, bank, dwords),
+                     start->next[bank] + (bank == MIR_VGPR ? ISA_REG_VGPR0 : 0));
     start->next[bank] += dwords;
     return def->value;
 }

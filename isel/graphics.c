@@ -55,9 +55,7 @@ struct mir_operand define_live_lanes(struct selector *s)
 
     s->live_lanes = live.value;
     s->program->values.items[live.value].accumulates = info->graphics.traits & GRAPHICS_DEMOTES;
-    live.fixed = true;
-    live.reg = (uint16_t)mir_live_lanes_reg(s->program);
-    return live;
+    return mir_fixed(live, mir_live_lanes_reg(s->program));
 }
 
 static struct mir_operand live_lanes(const struct selector *s, const struct ir_inst *user)

@@ -54,15 +54,6 @@ struct mir_operand new_mask(struct selector *s)
         s, (struct mir_class){MIR_SGPR, (uint8_t)mir_mask_dwords(s->program), .is_mask = true});
 }
 
-struct mir_operand new_mask_in_vcc(struct selector *s)
-{
-    struct mir_operand mask = new_mask(s);
-
-    mask.fixed = true;
-    mask.reg = ISA_REG_VCC;
-    return mask;
-}
-
 struct mir_operand define(struct selector *s, ir_ref ref)
 {
     const struct ir_inst *inst = inst_at(s, ref);

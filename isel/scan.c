@@ -132,7 +132,7 @@ static void step(struct chain *c, struct mir_operand from, uint16_t control, uin
     uint32_t count = 1;
 
     if (isa_ops[c->op].dst_count == 2)
-        operands[count++] = new_mask_in_vcc(c->s);
+        operands[count++] = mir_fixed(new_mask(c->s), ISA_REG_VCC);
     operands[count++] = from;
     operands[count++] = c->value;
     operands[count] = tied(c->value);

@@ -59,6 +59,11 @@ struct signature {
     uint32_t result_count;
 };
 
+struct recent_copy {
+    mir_value value;
+    uint32_t used_at;
+};
+
 struct selector {
     const struct ir_module *module;
     const struct ir_function *function;
@@ -74,13 +79,9 @@ struct selector {
     ir_ref in_scc;    /* the condition that scc is known to hold, or 0 */
     uint32_t written; /* instructions so far, in all blocks */
     uint32_t block_start;
-    struct map copies,
-        pairs; /* constants and SGPRs that have been copied, to indices into `recent` */
-    VEC(struct recent_copy {
-        mir_value value;
-        uint32_t used_at;
-    })
-    recent;
+    /* From constants and SGPRs that have been copied, to indices into `recent`. */
+    struct map copies, pairs;
+    VEC(struct recent_copy) recent;
 
     struct signature *signatures; /* by function */
     mir_value inputs[MIR_BANK_COUNT][MAX_INPUT_REGISTERS];
@@ -214,7 +215,6 @@ static inline struct mir_inst *emit_with(struct selector *s, unsigned op, uint32
 
 struct mir_operand new_temporary(struct selector *s, enum mir_bank bank, unsigned dwords);
 struct mir_operand new_mask(struct selector *s);
-struct mir_operand new_mask_in_vcc(struct selector *s);
 
 /* Makes the value of an IR instruction, for a machine instruction to define. */
 struct mir_operand define(struct selector *s, ir_ref ref);
@@ -277,7 +277,7 @@ void emit_add_64(struct selector *s, enum mir_bank bank, bool subtract,
                  const struct mir_operand x[2], const struct mir_operand y[2],
                  struct mir_operand sum[2]);
 
-/* ---- What no pattern describes. `cover` notes what `emit` will need. ---- */
+/* ---- The other files: what no pattern describes. `cover` notes what `emit` will need. ---- */
 
 void cover_memory(struct selector *s, const struct ir_inst *inst);
 void emit_memory(struct selector *s, const struct ir_inst *inst);

@@ -27,9 +27,9 @@ struct block_liveness {
 
 struct mir_liveness {
     struct block_liveness *blocks;
-    bool *crosses_blocks;           /* by value */
-    bool overflows[MIR_BANK_COUNT]; /* then its lists are cut short, and its peak is over the limit
-                                     */
+    bool *crosses_blocks; /* by value */
+    /* By bank: its lists are cut short, and its peak is over the limit. */
+    bool overflows[MIR_BANK_COUNT];
     /* By value: it is missing from some lists, and `last` says only that its block has no more use
      * for it. spill must keep it in memory. */
     bool *crowded_out;
@@ -49,15 +49,6 @@ struct pressure mir_peak_pressure(struct mir_program *program);
 /* The origin of the first instruction at which a bank has its peak. */
 origin_id mir_origin_of_peak(struct mir_program *program, enum mir_bank bank);
 
-/* The registers that the program may use and keep the occupancy that its peak allows. */
-struct pressure mir_register_budget(struct mir_program *program);
-
-/* Those that it may use if so many waves are to be resident, or as many as its LDS allows. */
-struct pressure mir_registers_for_waves(const struct mir_program *program, uint32_t waves);
-
-/* The most registers that values may take: beyond, a workgroup could not launch. */
-struct pressure mir_register_limit(const struct mir_program *program);
-
 /* Whether an instruction's results must stay clear of the registers that it reads. */
 static inline bool mir_clobbers_early(const struct mir_program *program,
                                       const struct mir_inst *inst)
@@ -71,5 +62,16 @@ static inline bool mir_clobbers_early(const struct mir_program *program,
 }
 
 void mir_print_liveness(struct text *out, struct mir_program *program);
+
+/* ---- budget.c ---- */
+
+/* The registers that the program may use and keep the occupancy that its peak allows. */
+struct pressure mir_register_budget(struct mir_program *program);
+
+/* Those that it may use if so many waves are to be resident, or as many as its LDS allows. */
+struct pressure mir_registers_for_waves(const struct mir_program *program, uint32_t waves);
+
+/* The most registers that values may take: beyond, a workgroup could not launch. */
+struct pressure mir_register_limit(const struct mir_program *program);
 
 #endif

@@ -373,8 +373,7 @@ static void lower_scalar_branch(struct lowering *l, uint32_t index, const struct
     struct mir_inst *branch = &VEC_LAST(&block->insts);
     branch->operands = last->operands;
     branch->use_count = 1;
-    mir_uses(branch)->fixed = true;
-    mir_uses(branch)->reg = ISA_REG_VCC;
+    *mir_uses(branch) = mir_fixed(*mir_uses(branch), ISA_REG_VCC);
 }
 
 /* Saves exec, and leaves in it the lanes whose bit in the branch's condition is `bit`. */

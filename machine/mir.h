@@ -77,8 +77,8 @@ enum mir_pseudo {
     P_BRANCH_SCC,   /* to the first if scc is set */
     P_BRANCH_VCC,   /* to the first if its use, a mask with no inactive lane set, is not zero */
     P_BRANCH_LANES, /* each lane to the first if its bit of the mask is set */
-    P_RETURN,       /* a callee's stays: its uses are the return address and, until frame-lowering,
-                       results */
+    /* A callee's stays. Its uses are the return address and, until frame-lowering, the results. */
+    P_RETURN,
     /* From relax-branches: a jump to block mods.offset through the two SGPRs that it defines. */
     P_LONG_JUMP,
     /* From frame-lowering: the jump of a p_call. Defines the return address, and a temporary. */
@@ -233,6 +233,24 @@ static inline struct mir_operand mir_reg(unsigned reg, unsigned dwords)
 static inline enum mir_bank mir_bank_of_reg(unsigned reg)
 {
     return reg >= ISA_REG_VGPR0 ? MIR_VGPR : MIR_SGPR;
+}
+
+/* A constant counts as scalar. */
+static inline enum mir_bank mir_bank_of(const struct mir_program *program,
+                                        const struct mir_operand *operand)
+{
+    if (operand->kind == MIR_VALUE)
+        return mir_class_of(program, operand->value).bank;
+    if (operand->kind == MIR_WAVE_VGPR)
+        return MIR_VGPR;
+    return operand->kind == MIR_REG ? mir_bank_of_reg(operand->reg) : MIR_SGPR;
+}
+
+static inline struct mir_operand mir_fixed(struct mir_operand value, unsigned reg)
+{
+    value.fixed = true;
+    value.reg = (uint16_t)reg;
+    return value;
 }
 
 static inline struct mir_operand mir_undef(unsigned dwords)

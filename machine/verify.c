@@ -4,7 +4,39 @@
  * That each use finds its value in its register is for regalloc_check.
  */
 #include "machine/verify.h"
+#include "machine/text.h"
 #include "support/graph.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void mir_fail(const struct mir_place *at, const char *format, ...)
+{
+    struct text inst = {.arena = at->program->scratch};
+    struct text function = {.arena = at->program->scratch};
+    char rule[DIAG_MESSAGE_BYTES / 4];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(rule, sizeof rule, format, args);
+    va_end(args);
+    if (at->inst) {
+        text_puts(&inst, "\n    ");
+        mir_print_inst(&inst, at->program, at->inst);
+    }
+    if (at->program->entry)
+        text_printf(&function, "function %u, ", mir_function_index(at->program));
+    diag_fail(at->program->diag, GCNC_ERROR_INTERNAL, "invalid machine IR in %sb%u: %s%s",
+              text_string(&function), at->block, rule, text_string(&inst));
+}
+
+void mir_assumption_failed(const struct mir_program *program, const char *rule)
+{
+    bool is_from_text = (program->entry ? program->entry : program)->is_from_text;
+
+    diag_fail(program->diag, is_from_text ? GCNC_ERROR_INVALID_INPUT : GCNC_ERROR_INTERNAL,
+              "invalid machine IR: %s", rule);
+}
 
 static bool contains(const u32_vec *sorted, uint32_t value)
 {

@@ -1,13 +1,6 @@
 /* verify_calls.c: checks that both ends of each call keep to the convention of docs/calls.md. */
 #include "machine/verify.h"
 
-static enum mir_bank bank_of(const struct mir_program *program, const struct mir_operand *operand)
-{
-    return operand->kind == MIR_VALUE ? mir_class_of(program, operand->value).bank
-           : operand->kind == MIR_REG ? mir_bank_of_reg(operand->reg)
-                                      : MIR_SGPR;
-}
-
 static void verify_start(const struct mir_program *callee)
 {
     struct mir_place at = {callee, 0, NULL};
@@ -36,7 +29,8 @@ static void verify_arguments(const struct mir_place *at, const struct mir_progra
         if (i < count)
             MIR_REQUIRE(at,
                         use->dwords == mir_defs(start)[i + 1].dwords &&
-                            bank_of(at->program, use) <= bank_of(callee, &mir_defs(start)[i + 1]),
+                            mir_bank_of(at->program, use) <=
+                                mir_bank_of(callee, &mir_defs(start)[i + 1]),
                         "use %u cannot be copied to the callee's value", i + 1);
     }
 }
@@ -49,7 +43,7 @@ static void verify_results(const struct mir_place *at, const struct mir_program 
     MIR_REQUIRE(at, call->def_count == count, "the callee returns %u values", count);
     for (uint32_t i = 0; i < count; i++)
         MIR_REQUIRE(at,
-                    bank_of(at->program, &mir_defs(call)[i]) == MIR_VGPR &&
+                    mir_bank_of(at->program, &mir_defs(call)[i]) == MIR_VGPR &&
                         mir_defs(call)[i].dwords == mir_uses(exit)[i + 1].dwords,
                     "result %u must be VGPRs, as many as the callee returns", i + 1);
 }

@@ -3,11 +3,7 @@
  * The hardware's rules are those of isa_check. Before allocation it is asked about the instruction
  * with stand-ins: a register of the right bank for each distinct value.
  */
-#include "machine/text.h"
 #include "machine/verify.h"
-
-#include <stdarg.h>
-#include <stdio.h>
 
 enum {
     MAX_OPERANDS = ISA_MAX_DSTS + ISA_MAX_SRCS + ISA_MAX_ADDRESSES,
@@ -16,26 +12,6 @@ enum {
     DESCRIPTOR_DWORDS = 4,
     ANY_COUNT = -1,
 };
-
-void mir_fail(const struct mir_place *at, const char *format, ...)
-{
-    struct text inst = {.arena = at->program->scratch};
-    struct text function = {.arena = at->program->scratch};
-    char rule[DIAG_MESSAGE_BYTES / 4];
-    va_list args;
-
-    va_start(args, format);
-    vsnprintf(rule, sizeof rule, format, args);
-    va_end(args);
-    if (at->inst) {
-        text_puts(&inst, "\n    ");
-        mir_print_inst(&inst, at->program, at->inst);
-    }
-    if (at->program->entry)
-        text_printf(&function, "function %u, ", mir_function_index(at->program));
-    diag_fail(at->program->diag, GCNC_ERROR_INTERNAL, "invalid machine IR in %sb%u: %s%s",
-              text_string(&function), at->block, rule, text_string(&inst));
-}
 
 static bool is_register(const struct mir_operand *operand)
 {
@@ -48,15 +24,6 @@ static bool has_register(const struct mir_program *program, const struct mir_ope
            (operand->kind == MIR_VALUE && (operand->fixed || program->form >= MIR_FORM_ALLOCATED));
 }
 
-static enum mir_bank bank_of(const struct mir_program *program, const struct mir_operand *operand)
-{
-    if (operand->kind == MIR_VALUE)
-        return mir_class_of(program, operand->value).bank;
-    if (operand->kind == MIR_WAVE_VGPR)
-        return MIR_VGPR;
-    return operand->kind == MIR_REG ? mir_bank_of_reg(operand->reg) : MIR_SGPR;
-}
-
 /* ---- Operands ---- */
 
 static void verify_register(const struct mir_place *at, const struct mir_operand *operand)
@@ -66,7 +33,7 @@ static void verify_register(const struct mir_place *at, const struct mir_operand
     unsigned end = reg + operand->dwords;
 
     MIR_REQUIRE(at, reg < ISA_REG_COUNT && operand->dwords, "an operand has no register");
-    MIR_REQUIRE(at, mir_bank_of_reg(reg) == bank_of(at->program, operand),
+    MIR_REQUIRE(at, mir_bank_of_reg(reg) == mir_bank_of(at->program, operand),
                 "a value is in a register of the other bank");
     if (reg >= ISA_REG_VGPR0) {
         MIR_REQUIRE(at, end - ISA_REG_VGPR0 <= processor->addressable_vgprs,
@@ -107,7 +74,7 @@ static void verify_tie(const struct mir_place *at, const struct mir_operand *use
 
     MIR_REQUIRE(at,
                 at->inst->def_count && is_register(def) && is_register(use) &&
-                    bank_of(program, def) == bank_of(program, use),
+                    mir_bank_of(program, def) == mir_bank_of(program, use),
                 "a tied use needs a first definition of its bank");
     if (has_register(program, def) && has_register(program, use))
         MIR_REQUIRE(at, use->reg == def->reg, "a tied use is not in its definition's register");
@@ -166,7 +133,7 @@ static uint16_t stand_in(const struct mir_program *program, const struct mir_ope
             operands[i].value == operand->value)
             return operands[i].reg;
 
-    enum mir_bank bank = bank_of(program, operand);
+    enum mir_bank bank = mir_bank_of(program, operand);
     unsigned reg = next[bank];
     next[bank] += align_up(operand->dwords, 4);
     return (uint16_t)reg;
@@ -245,7 +212,7 @@ static void verify_implicit_operands(const struct mir_place *at)
         if (i >= info->src_count && inst->encoding == ISA_AS_NSA)
             MIR_REQUIRE(
                 at,
-                is_register(use) && bank_of(at->program, use) == MIR_VGPR && use->dwords == 1 &&
+                is_register(use) && mir_bank_of(at->program, use) == MIR_VGPR && use->dwords == 1 &&
                     inst->use_count - info->src_count + 1U == inst->mods.image.address_dwords,
                 "a listed address has one VGPR for each of its dwords");
         else
@@ -333,7 +300,7 @@ static void verify_copy(const struct mir_place *at)
 
         MIR_REQUIRE(at, inst->op != P_COPY || def->dwords == use->dwords,
                     "a definition and its use differ in size");
-        MIR_REQUIRE(at, bank_of(at->program, def) >= bank_of(at->program, use),
+        MIR_REQUIRE(at, mir_bank_of(at->program, def) >= mir_bank_of(at->program, use),
                     "a VGPR cannot be copied to an SGPR");
     }
 }
@@ -348,7 +315,7 @@ static void verify_phi(const struct mir_place *at)
         MIR_REQUIRE(at,
                     use->kind == MIR_UNDEF ||
                         (use->kind == MIR_VALUE && use->dwords == def->dwords &&
-                         bank_of(at->program, use) == bank_of(at->program, def)),
+                         mir_bank_of(at->program, use) == mir_bank_of(at->program, def)),
                     "a phi's uses are undef or values of its bank and size");
     }
 }
@@ -357,7 +324,7 @@ static void verify_sgprs(const struct mir_place *at, const struct mir_operand *o
                          unsigned dwords)
 {
     MIR_REQUIRE(at,
-                is_register(operand) && bank_of(at->program, operand) == MIR_SGPR &&
+                is_register(operand) && mir_bank_of(at->program, operand) == MIR_SGPR &&
                     operand->dwords == dwords,
                 "the operand must be %u SGPRs", dwords);
 }

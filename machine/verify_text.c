@@ -19,16 +19,10 @@ static void check_each_inst(const struct mir_program *program,
     }
 }
 
-static enum mir_bank bank_of(const struct mir_program *program, const struct mir_operand *operand)
-{
-    return operand->kind == MIR_VALUE ? mir_class_of(program, operand->value).bank
-                                      : mir_bank_of_reg(operand->reg);
-}
-
 static bool is_vgpr(const struct mir_program *program, const struct mir_operand *operand)
 {
     return (operand->kind == MIR_VALUE || operand->kind == MIR_REG) &&
-           bank_of(program, operand) == MIR_VGPR;
+           mir_bank_of(program, operand) == MIR_VGPR;
 }
 
 /* ---- Any form ---- */
@@ -99,7 +93,7 @@ static void check_start(const struct mir_place *at)
     uint32_t dwords[MIR_BANK_COUNT] = {0}, end[MIR_BANK_COUNT] = {0};
 
     for (const struct mir_operand *def = mir_defs(at->inst); def < mir_uses(at->inst); def++) {
-        enum mir_bank bank = bank_of(program, def);
+        enum mir_bank bank = mir_bank_of(program, def);
         MIR_REQUIRE(at, def->kind == MIR_VALUE, "p_start defines values");
         dwords[bank] += def->dwords;
         end[bank] = max_u32(end[bank], def->reg % ISA_REG_VGPR0 + def->dwords);
@@ -292,12 +286,4 @@ void mir_verify_text(const struct mir_program *program)
     for (uint32_t index = 0; index < mir_function_count(program); index++)
         check_function(mir_function_at(program, index));
     arena_release(program->scratch, mark);
-}
-
-void mir_assumption_failed(const struct mir_program *program, const char *rule)
-{
-    bool is_from_text = (program->entry ? program->entry : program)->is_from_text;
-
-    diag_fail(program->diag, is_from_text ? GCNC_ERROR_INVALID_INPUT : GCNC_ERROR_INTERNAL,
-              "invalid machine IR: %s", rule);
 }

@@ -257,10 +257,8 @@ static void allocate_call(struct allocator *a, struct mir_inst *inst)
     for (unsigned reg = 0; reg < ISA_REG_COUNT; reg++) {
         if (!reg_set_any(&across, reg, 1) || a->home[a->owner[reg]] != reg)
             continue;
-        struct mir_operand kept = mir_operand_of(a->program, a->owner[reg]);
-        kept.reg = (uint16_t)reg;
-        kept.fixed = true;
-        VEC_PUSH(a->program->arena, &operands, kept);
+        VEC_PUSH(a->program->arena, &operands,
+                 mir_fixed(mir_operand_of(a->program, a->owner[reg]), reg));
     }
     if (operands.count) {
         VEC_LAST(&a->code).operands = operands.items;
@@ -280,7 +278,6 @@ static uint32_t count_phis(const struct mir_block *block)
 }
 
 struct edge {
-    uint32_t from, to;
     enum mir_bank bank;
     const u32_vec *live_in;
     struct mir_inst *phis;
@@ -356,9 +353,8 @@ static void follow_edge(struct allocator *a, struct entry *entries, uint32_t fro
                         enum mir_bank bank)
 {
     const struct mir_block *target = mir_block_at(a->program, to);
-    struct edge edge = {
-        from, to, bank, &a->live->blocks[to].live_in[bank], target->insts.items, count_phis(target),
-        0};
+    struct edge edge = {bank, &a->live->blocks[to].live_in[bank], target->insts.items,
+                        count_phis(target), 0};
 
     if (edge.phi_count)
         edge.pred = sorted_lower_bound(&target->lane.preds, from);

@@ -1,5 +1,4 @@
-/* cross_lane.c: moving data between lanes: DPP, the DS permutes, and reading or writing one lane.
- */
+/* cross_lane.c: moves between lanes: DPP, the DS permutes, and reading or writing one lane. */
 #include "sim/cross_lane.h"
 
 /* ---- DPP ---- */

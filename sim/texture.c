@@ -42,14 +42,6 @@ static struct texel read_texel(const struct texture *texture, uint64_t address)
     return texel_unpack(&texture->image.format, &packed);
 }
 
-struct texel texture_fetch(const struct texture *texture, struct texel_place place)
-{
-    uint64_t address;
-    bool is_inside = texture_locate(&texture->image, place, &address);
-    return texel_select(&texture->image.format,
-                        is_inside ? read_texel(texture, address) : (struct texel){0});
-}
-
 struct texel texture_size(const struct image *image, uint32_t level)
 {
     if (image->type == IMAGE_NULL)

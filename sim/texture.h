@@ -27,8 +27,6 @@ struct texel_place {
 /* False if the texel is outside the view: loads then give 0, and stores are dropped. */
 bool texture_locate(const struct image *image, struct texel_place place, uint64_t *address);
 
-struct texel texture_fetch(const struct texture *texture, struct texel_place place);
-
 /* Width, height, depth or slices, and levels. A 1D array has its slices second; the slices of cubes
  * are their faces. Sizes that an image does not have are poison. */
 struct texel texture_size(const struct image *image, uint32_t level);

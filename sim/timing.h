@@ -6,7 +6,7 @@
 #include "sim/wave.h"
 
 /* In a turn, one wave may issue to each of these. Waits, nops and barriers need none. */
-enum issue_port { PORT_VALU, PORT_SCALAR, PORT_VMEM, PORT_LDS, PORT_BRANCH, PORT_NONE, PORT_COUNT };
+enum issue_port { PORT_VALU, PORT_SCALAR, PORT_VMEM, PORT_LDS, PORT_BRANCH, PORT_NONE };
 
 enum timed_kind {
     TIMED_PLAIN,

@@ -214,10 +214,10 @@ static inline struct bits bits_any(struct bits bits)
 
 /* ---- wave.c ---- */
 
-/* Stops the dispatch, naming the wave's instruction. `lane` may be NO_LANE. */
 /* Makes a worker's complaint, if it has one, the device's last. */
 void worker_pass_on_complaint(const struct worker *worker);
 
+/* Stops the dispatch, naming the wave's instruction. `lane` may be NO_LANE. */
 _Noreturn void complain(const struct wave *wave, gcnc_sim_complaint complaint, int lane,
                         const char *format, ...) PRINTF_LIKE(4, 5);
 
@@ -261,13 +261,7 @@ struct hwreg_field {
     uint32_t mask; /* in place */
 };
 
-enum {
-    HWREG_MODE = 1,
-    HWREG_STATUS = 2,
-    HWREG_TRAPSTS = 3,
-    HWREG_MEM_BASES = 15,
-    HWREG_FLAT_SCRATCH = 20
-};
+enum { HWREG_MODE = 1, HWREG_MEM_BASES = 15, HWREG_FLAT_SCRATCH = 20 };
 
 static inline struct hwreg_field hwreg_field(const struct step *step)
 {
@@ -296,8 +290,7 @@ void execute_export(struct wave *wave, const struct step *step);
 /* Whether an active lane of a flat access has an address in LDS. */
 bool flat_reaches_lds(const struct wave *wave, const struct step *step);
 
-/* Tells the step of an image instruction, before it is checked, which VGPRs its image has it read.
- */
+/* Before an image instruction is checked, tells its step which VGPRs its image has it read. */
 void image_size_address(struct wave *wave, struct step *step);
 
 _Noreturn void complain_unsupported(const struct wave *wave);

@@ -355,8 +355,7 @@ static const char *check_format(const struct target *target, const struct isa_in
     }
 }
 
-/* The hardware may well run these, but llvm-mc has no text for them, so nothing vouches for them.
- */
+/* The hardware may run these, but llvm-mc has no text for them, so nothing vouches for them. */
 static const char *check_expressible(const struct isa_inst *inst)
 {
     const struct isa_op_info *info = &isa_ops[inst->op];

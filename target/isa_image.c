@@ -29,8 +29,7 @@ unsigned isa_image_address_dwords(const struct isa_inst *inst)
     return dwords + has_word(name, "o") + has_word(name, "b") + has_word(name, "c");
 }
 
-/* The number formats that each data format has, as bits. The pairs are numbered in order, from 1.
- */
+/* The number formats of each data format, as bits. The pairs are numbered in order, from 1. */
 enum { NO_FLOAT = 0x3f, ALL_NUMBERS = 0xbf, ONLY_WHOLE = 0xb0 };
 static const uint8_t number_formats[] = {
     0,        NO_FLOAT, ALL_NUMBERS, NO_FLOAT,   ONLY_WHOLE,  ALL_NUMBERS, ALL_NUMBERS, ALL_NUMBERS,

@@ -176,6 +176,8 @@ const gcnc_name *target_at(size_t index);
 const gcnc_name *target_processor_at(size_t index);
 const gcnc_name *target_feature_at(size_t index);
 
+/* ---- occupancy.c ---- */
+
 /* SGPRs that the hardware takes from a wave's allocation, beyond the numbered ones. */
 uint32_t target_extra_sgprs(const struct target *target, bool uses_vcc);
 

@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-/* docs/simulator.md lists those that a draw needs. Of two writes to one, the later counts. */
+/* docs/rasteriser.md lists those that a draw needs. Of two writes to one, the later counts. */
 typedef struct gcnc_sim_register {
     uint32_t offset_bytes; /* 0xb128 for SPI_SHADER_PGM_RSRC1_VS */
     uint32_t value;

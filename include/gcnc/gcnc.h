@@ -125,8 +125,7 @@ typedef enum gcnc_robustness {
 
 /* Which functions are called, and not inlined. DontInline counts for nothing in a library. */
 typedef enum gcnc_keep_calls {
-    GCNC_KEEP_LARGE_CALLS =
-        0, /* the default: those marked DontInline whose copies would be large */
+    GCNC_KEEP_LARGE_CALLS = 0,  /* the default: those marked DontInline, if copies are large */
     GCNC_KEEP_MARKED_CALLS = 1, /* all that are marked DontInline */
     GCNC_KEEP_ALL_CALLS = 2
 } gcnc_keep_calls;
@@ -281,8 +280,7 @@ typedef enum gcnc_property {
     GCNC_PROPERTY_DATA_BYTES = 20,
     GCNC_PROPERTY_SCRATCH_BYTES_PER_WAVE = 21, /* rounded as COMPUTE_TMPRING_SIZE counts it */
     GCNC_PROPERTY_SAMPLE_SHADING = 22, /* 1 if a fragment shader must run once for each sample */
-    /* Of a kernel whose launches choose the size of a workgroup, which is then given as 0; else 0.
-     */
+    /* 0, unless launches choose the size of a workgroup. That size is then given as 0. */
     GCNC_PROPERTY_MAX_WORKGROUP_LANES = 23,
     /* How much of each must go if more waves are to fit. Those that are not 0 limit the occupancy.
      * If all are, and it is below the processor's most, the size of the workgroup does. */

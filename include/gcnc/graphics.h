@@ -1,8 +1,10 @@
 /* graphics.h: what vertex and fragment shaders add to gcnc.h.
  *
  *     gcnc_options_set_graphics(options, &state);
- *     gcnc_source sources[] = {{options, vertex, vertex_words}, {options, fragment,
- * fragment_words}}; gcnc_shader *shaders[2]; gcnc_compile_linked(context, sources, 2, shaders);
+ *     gcnc_source sources[] = {{options, vertex, vertex_words},
+ *                              {options, fragment, fragment_words}};
+ *     gcnc_shader *shaders[2];
+ *     gcnc_compile_linked(context, sources, 2, shaders);
  *
  * gcnc_compile takes either stage alone. A driver writes the registers of each shader, and then
  * those of gcnc_pair_register. docs/graphics.md is the guide.

@@ -1,8 +1,10 @@
 /* image.h: what a driver does for images: their formats, their place in memory, and descriptors.
  *
- *     gcnc_image image = {sizeof image, GCNC_IMAGE_2D, VK_FORMAT_R8G8B8A8_UNORM, {640, 480, 1}, 1,
- * 1}; gcnc_image_layout layout = {sizeof layout}; gcnc_image_lay_out("gfx900", &image, 0, &layout);
- * // then map layout.image_bytes gcnc_image_view view = {sizeof view, address, GCNC_IMAGE_2D};
+ *     gcnc_image image = {sizeof image, GCNC_IMAGE_2D, VK_FORMAT_R8G8B8A8_UNORM,
+ *                         {640, 480, 1}, 1, 1};
+ *     gcnc_image_layout layout = {sizeof layout};
+ *     gcnc_image_lay_out("gfx900", &image, 0, &layout); // then map layout.image_bytes
+ *     gcnc_image_view view = {sizeof view, address, GCNC_IMAGE_2D};
  *     gcnc_describe_image("gfx900", &image, &view, words);
  *
  * These are part of libgcnc-sim, but need no device, and any thread may call them. Enumerations

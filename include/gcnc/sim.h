@@ -212,7 +212,7 @@ typedef struct gcnc_sim_kernel_call {
     uint32_t workgroup_size[3];
     uint32_t global_size[3]; /* in work-items; the last workgroups may be partial */
     uint64_t global_offset[3];
-    uint64_t printf_buffer; /* its address, if the program has formats: see docs/abi.md */
+    uint64_t printf_buffer; /* its address, if the program has formats: see docs/opencl.md */
 } gcnc_sim_kernel_call;
 
 GCNC_API gcnc_status gcnc_sim_launch(gcnc_sim *sim, const gcnc_sim_kernel_call *call);

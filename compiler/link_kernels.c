@@ -1,5 +1,5 @@
-/* link.c: several kernels in one code object. Their code is position-independent and holds its own
- * data, so it is only laid end to end. */
+/* link_kernels.c: several kernels in one code object. Their code is position-independent and holds
+ * its own data, so it is only laid end to end. */
 #include "compiler/context.h"
 #include "compiler/shader.h"
 #include "emit/kernel.h"
