@@ -114,6 +114,8 @@ static void check_unallocated(const struct mir_place *at)
         check_start(at);
         return;
     }
+    MIR_REQUIRE(at, !mir_is_branch(inst) || (inst->flags & MIR_TAIL),
+                "a branch is part of the tail");
     check_fixed(at, mir_defs(inst), inst->def_count);
     check_fixed(at, mir_uses(inst), inst->use_count);
     for (uint32_t i = 0; i < mir_operand_count(inst); i++) {
