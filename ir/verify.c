@@ -239,6 +239,8 @@ static void check_module(const struct verifier *v)
 static void check_function(struct verifier *v)
 {
     verify_blocks(v);
+    VEC_EACH(const struct ir_block, block, &v->function->blocks)
+        v->exits += !block->succ_count;
     verify_each_inst(v, verify_types);
     verify_each_inst(v, check_dominance);
     verify_each_inst(v, check_allowed_by_form);

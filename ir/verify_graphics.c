@@ -48,12 +48,21 @@ static void check_lowered(const struct verifier *v, const struct ir_inst *inst)
            "abi: the shader's traits lack `demotes`");
 }
 
+static void check_at_end(const struct verifier *v)
+{
+    VERIFY(v, v->block + 1 == v->function->blocks.count, "only the last block has outputs");
+    VERIFY(v,
+           v->function == v->module->functions.items && v->exits == 1 &&
+               !ir_block_at(v->function, v->block)->succ_count,
+           "a block with outputs must be the entry point's only way out");
+}
+
 void verify_graphics(const struct verifier *v, struct ir_inst *inst)
 {
     VERIFY(v, suits_stage(inst, v->module->info->stage), "this stage has no such operation");
     VERIFY(v, inst->imm < imm_limit(inst->op), "`imm` is wrong");
-    if ((inst->op == IR_OUTPUT || inst->op == IR_EXPORT) && (v->module->form & IR_FORM_STRUCTURED))
-        VERIFY(v, v->block + 1 == v->function->blocks.count, "only the last block has outputs");
+    if (inst->op == IR_OUTPUT || inst->op == IR_EXPORT)
+        check_at_end(v);
     if (inst->op == IR_EXPORT)
         check_export(v, inst);
     if (inst->op == IR_FETCH)

@@ -11,6 +11,7 @@ struct verifier {
     uint32_t block; /* where a failure is reported, */
     ir_ref ref;     /* with the instruction, unless this is 0 */
 
+    uint32_t exits; /* the function's blocks that have no successor */
     struct dominators dominators;
     uint32_t *outer_loop; /* for each header, that of the loop around its own */
 };
