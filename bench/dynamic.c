@@ -226,7 +226,7 @@ static enum exit_status run(struct args *args)
             return EXIT_DONE;
         if (!compile_flags_take(&bench.flags, args) &&
             !args_take_boolean(args, "listings", &bench.prints_listings) &&
-            !args_take_number(args, "j", 0, JOBS_MAX_THREADS, &workers))
+            !args_take_number(args, "j", 0, JOBS_MAX_WORKERS, &workers))
             args_take_files(args, &paths);
     }
     if (!paths.count)

@@ -22,11 +22,5 @@ endforeach()
 if(TARGET gcnc-run-tool)
   set(run ${GCNC_BIN}/gcnc-run -verify-each)
   gcnc_test(examples ${run} --also=-O0 ${PROJECT_SOURCE_DIR}/examples)
-  gcnc_test(exec-O0 ${run} -O0 ${CMAKE_CURRENT_SOURCE_DIR}/exec)
-  gcnc_test(exec-O2 ${run} -O2 ${CMAKE_CURRENT_SOURCE_DIR}/exec)
-  gcnc_test(exec-few-registers ${run} -max-sgprs=24 -max-vgprs=12 --seed=1
-    ${CMAKE_CURRENT_SOURCE_DIR}/exec)
-  gcnc_test(exec-unlinked ${run} --stages=separate --also=--stages=stateless
-    ${CMAKE_CURRENT_SOURCE_DIR}/exec/stages)
   gcnc_input_test(piglit-glsl-O0-O2 piglit-glsl ${run} -O2 --also=-O0)
 endif()

@@ -373,7 +373,7 @@ class Stages(GcncTest):
 
     def test_mistakes(self):
         self.check_usage_error("two inputs", "--link", "a.vert")
-        self.check_usage_error("", "--link", "a.vert", "a.frag", "-o", "both.o")
+        self.check_usage_error("several inputs", "--link", "a.vert", "a.frag", "-o", "both.o")
         self.check_error("^a.frag: error: vertex shader: no entry", "--link", "a.frag", "a.vert")
         self.check_error("unsupported: a graphics stage", "-mtriple=amdgcn-amd-amdhsa", "a.vert")
         self.write("p", "gcnc-pipeline 1\ncolour 0 RGBA\n")

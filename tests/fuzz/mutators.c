@@ -1,5 +1,6 @@
 #include "tests/fuzz/mutators.h"
 
+#include "frontend/spirv.h"
 #include "support/text.h"
 #include "tests/fuzz/readers.h"
 #include "tests/fuzz/settings.h"
@@ -126,7 +127,7 @@ struct bytes mutate_bytes(struct arena *arena, struct prng *prng, struct bytes i
 
 /* ---- SPIR-V ---- */
 
-enum { HEADER_WORDS = 5, LENGTH_SHIFT = 16 };
+enum { LENGTH_SHIFT = 16 };
 
 /* Where they start, as far as they are sound. */
 static u32_vec instructions_of(struct arena *arena, struct bytes module)
@@ -135,7 +136,7 @@ static u32_vec instructions_of(struct arena *arena, struct bytes module)
     size_t count = module.size / sizeof *words;
     u32_vec starts = {0};
 
-    for (uint32_t at = HEADER_WORDS, length;
+    for (uint32_t at = SPIRV_HEADER_WORDS, length;
          at < count && (length = words[at] >> LENGTH_SHIFT) && length <= count - at; at += length)
         VEC_PUSH(arena, &starts, at);
     if (!starts.count)

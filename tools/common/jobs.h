@@ -11,7 +11,7 @@
 
 #include <stdio.h>
 
-enum { JOBS_MAX_THREADS = 1024 };
+enum { JOBS_MAX_WORKERS = 1024 };
 
 struct job {
     const char *path;

@@ -88,7 +88,7 @@ static bool take_output_flag(struct args *args, struct command *command, struct 
            args_take_value(args, "filetype", &pending->file_type) ||
            args_take_value(args, "stats", &pending->stats) ||
            args_take_value(args, "o", &command->output) ||
-           args_take_number(args, "j", 0, JOBS_MAX_THREADS, &command->workers);
+           args_take_number(args, "j", 0, JOBS_MAX_WORKERS, &command->workers);
 }
 
 static bool take_positional_flag(struct args *args, struct input_flags *flags)

@@ -6,7 +6,7 @@
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 
-enum { HEADER_WORDS = 5, BOUND_WORD = 3 };
+enum { BOUND_WORD = 3 };
 
 /* What the module says of an id. */
 struct resource {
@@ -64,7 +64,7 @@ static resource_vec list_resources(struct arena *arena, struct spirv_module modu
     struct resource *ids = ARENA_ZEROED(arena, struct resource, module.words[BOUND_WORD]);
     resource_vec bound = {0};
 
-    for (size_t at = HEADER_WORDS; at < module.word_count;
+    for (size_t at = SPIRV_MODULE_HEADER_WORDS; at < module.word_count;
          at += module.words[at] >> SpvWordCountShift)
         note_instruction(ids, module.words + at);
     for (uint32_t id = 1; id < module.words[BOUND_WORD]; id++)

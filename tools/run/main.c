@@ -203,7 +203,7 @@ static enum exit_status run(struct args *args)
             !args_take_boolean(args, "bisect", &runner.bisects) &&
             !args_take_list(args, "also", &additions) &&
             !args_take_value(args, "program", &runner.program) &&
-            !args_take_number(args, "j", 0, JOBS_MAX_THREADS, &threads))
+            !args_take_number(args, "j", 0, JOBS_MAX_WORKERS, &threads))
             args_take_files(args, &paths);
     }
     if (!paths.count)
