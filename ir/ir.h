@@ -373,7 +373,8 @@ static inline bool ir_needs_scalar_operand(const struct ir_inst *inst, uint32_t 
 {
     if (ir_has_trait(inst, IR_TRAIT_IMAGE))
         return index == 0 || (index == 1 && (inst->imm & IR_IMAGE_HAS_SAMPLER));
-    return ir_has_trait(inst, IR_TRAIT_MEMORY) && inst->space == IR_SPACE_BUFFER && index == 0;
+    return index == 0 && (inst->op == IR_FETCH ||
+                          (ir_has_trait(inst, IR_TRAIT_MEMORY) && inst->space == IR_SPACE_BUFFER));
 }
 
 /* The `slot` that is the base of a load or store, or NULL. */

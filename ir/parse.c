@@ -579,6 +579,8 @@ static void parse_head(struct parser *p)
         lexer_end_line(&p->lexer);
     }
     shader_info_parse(&p->lexer, module->info);
+    if (module->info->spilled_sgprs || module->info->spilled_vgprs)
+        lexer_fail_at(&p->lexer, &p->lexer.token, "only machine IR has spilled registers");
     while (accept(p, "slot"))
         parse_slot(p);
     shader_data_parse(&p->lexer, &data);

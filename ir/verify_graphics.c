@@ -68,9 +68,8 @@ void verify_graphics(const struct verifier *v, struct ir_inst *inst)
     if (inst->op == IR_FETCH)
         VERIFY(v,
                inst->type >= IR_I32 && inst->type <= IR_I128 &&
-                   ir_at(v->function, inst->arg[0])->type == IR_I128 &&
-                   !ir_at(v->function, inst->arg[0])->divergent,
-               "a fetch takes a uniform i128, and gives one to four dwords");
+                   ir_at(v->function, inst->arg[0])->type == IR_I128,
+               "a fetch takes an i128, and gives one to four dwords");
     if (v->module->form & IR_FORM_ABI)
         check_lowered(v, inst);
     else
