@@ -36,6 +36,11 @@ static enum language language_of_extension(const char *path)
     return LANGUAGE_UNKNOWN;
 }
 
+bool path_looks_like_input(struct arena *arena, const char *path)
+{
+    return language_of_extension(path) || stage_of_extension(arena, path);
+}
+
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

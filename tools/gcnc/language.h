@@ -12,4 +12,7 @@ const char *stage_of_path(struct arena *arena, const char *path);
 enum language language_of(struct arena *arena, const struct command *command, const char *path,
                           struct bytes file);
 
+/* Whether its extension is that of a language or a stage. */
+bool path_looks_like_input(struct arena *arena, const char *path);
+
 #endif

@@ -1,6 +1,7 @@
 #include "tools/gcnc/output.h"
 
 #include "support/text.h"
+#include "tools/gcnc/language.h"
 
 #include <unistd.h>
 
@@ -104,6 +105,11 @@ void output_check_paths(const struct args *args, const struct command *command)
         struct command own = command_for_input(command, i);
         check_spares_inputs(args, &own, command->inputs.items[i]);
     }
+    /* `--report *.comp` would take the first shader for its value. */
+    if (command->report_file &&
+        (!*command->report_file || path_looks_like_input(args->arena, command->report_file)))
+        args_usage_error(args, "--report takes the name of the page to write, and not '%s'",
+                         command->report_file);
     if (command->product != PRODUCT_DEPENDENCIES && command->output && command->dependency_file &&
         !path_is_standard_stream(command->output) &&
         strcmp(command->output, command->dependency_file) == 0)
@@ -160,6 +166,15 @@ static bool is_binary(enum product product)
     return product == PRODUCT_OBJECT || product == PRODUCT_CODE || product == PRODUCT_SPIRV;
 }
 
+static void check_spares_included(const struct job *job, const string_vec *included,
+                                  const char *output)
+{
+    VEC_EACH(c_string, path, included)
+        if (output && !path_is_standard_stream(output) && path_same_file(*path, output))
+            diag_fail(job->arena->diag, GCNC_ERROR_INVALID_ARGUMENT,
+                      "the output %s would replace an input", output);
+}
+
 void output_write(const struct job *job, const struct command *command, struct bytes content,
                   const struct input *input)
 {
@@ -175,10 +190,9 @@ void output_write(const struct job *job, const struct command *command, struct b
         diag_fail(job->arena->diag, GCNC_ERROR_INVALID_ARGUMENT,
                   "binary output would go to a terminal: use -o FILE, or -S for text");
 
-    VEC_EACH(c_string, other, included)
-        if (to_file && path_same_file(*other, path))
-            diag_fail(job->arena->diag, GCNC_ERROR_INVALID_ARGUMENT,
-                      "the output %s would replace an input", path);
+    check_spares_included(job, included, path);
+    check_spares_included(job, included, command->dependency_file);
+    check_spares_included(job, included, command->report_file);
 
     if (command->product == PRODUCT_DEPENDENCIES) {
         content = make_rule(job, command, target, included);
