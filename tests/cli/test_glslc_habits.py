@@ -150,6 +150,10 @@ class Stages(Habits):
             [("main", "vertex"), ("Paint", "fragment"), ("Place", "vertex"), ("Place", "vertex"),
              ("Paint", "fragment")])
 
+    def test_the_pragma_outranks_the_name(self):
+        self.write("a.frag", "#version 450\n#pragma shader_stage(vertex)\nvoid main() {}\n")
+        self.assertEqual(self.compiled("a.frag"), [("main", "vertex")])
+
     @unittest.skipUnless(shutil.which("glslang"), "no glslang program")
     def test_source_that_is_newer_than_shaderc(self):
         self.write("a.glsl", "#version 450\n#pragma shader_stage(fragment)\n"

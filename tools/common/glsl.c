@@ -24,22 +24,23 @@ enum {
 /* Those that gcnc lacks are here so that they are refused by name, and not taken for compute. */
 static const struct stage {
     const char *name, *extension;
-    shaderc_shader_kind kind;
+    shaderc_shader_kind kind, unless_pragma;
 } stages[] = {
-    {"compute", "comp", shaderc_compute_shader},
-    {"vertex", "vert", shaderc_vertex_shader},
-    {"fragment", "frag", shaderc_fragment_shader},
-    {"geometry", "geom", shaderc_geometry_shader},
-    {"tesscontrol", "tesc", shaderc_tess_control_shader},
-    {"tesseval", "tese", shaderc_tess_evaluation_shader},
-    {"task", "task", shaderc_task_shader},
-    {"mesh", "mesh", shaderc_mesh_shader},
-    {"raygen", "rgen", shaderc_raygen_shader},
-    {"intersect", "rint", shaderc_intersection_shader},
-    {"anyhit", "rahit", shaderc_anyhit_shader},
-    {"closest", "rchit", shaderc_closesthit_shader},
-    {"miss", "rmiss", shaderc_miss_shader},
-    {"callable", "rcall", shaderc_callable_shader},
+    {"compute", "comp", shaderc_compute_shader, shaderc_glsl_default_compute_shader},
+    {"vertex", "vert", shaderc_vertex_shader, shaderc_glsl_default_vertex_shader},
+    {"fragment", "frag", shaderc_fragment_shader, shaderc_glsl_default_fragment_shader},
+    {"geometry", "geom", shaderc_geometry_shader, shaderc_glsl_default_geometry_shader},
+    {"tesscontrol", "tesc", shaderc_tess_control_shader, shaderc_glsl_default_tess_control_shader},
+    {"tesseval", "tese", shaderc_tess_evaluation_shader,
+     shaderc_glsl_default_tess_evaluation_shader},
+    {"task", "task", shaderc_task_shader, shaderc_glsl_default_task_shader},
+    {"mesh", "mesh", shaderc_mesh_shader, shaderc_glsl_default_mesh_shader},
+    {"raygen", "rgen", shaderc_raygen_shader, shaderc_glsl_default_raygen_shader},
+    {"intersect", "rint", shaderc_intersection_shader, shaderc_glsl_default_intersection_shader},
+    {"anyhit", "rahit", shaderc_anyhit_shader, shaderc_glsl_default_anyhit_shader},
+    {"closest", "rchit", shaderc_closesthit_shader, shaderc_glsl_default_closesthit_shader},
+    {"miss", "rmiss", shaderc_miss_shader, shaderc_glsl_default_miss_shader},
+    {"callable", "rcall", shaderc_callable_shader, shaderc_glsl_default_callable_shader},
 };
 
 static const struct stage *find_stage(const char *name)
@@ -279,17 +280,23 @@ static void add_argument(struct arena *arena, string_vec *command, const char *f
     VEC_PUSH(arena, command, text_string(&argument));
 }
 
+static const char *default_stage(const struct glsl_options *options)
+{
+    return options->default_stage ? options->default_stage : "compute";
+}
+
 /* The pragma is shaderc's, and the glslang program passes over it. */
-static const char *stage_of_pragma(struct arena *arena, const struct glsl_source *source)
+static const char *stage_of_source(struct arena *arena, const struct glsl_options *options,
+                                   const struct glsl_source *source)
 {
     static const char start[] = "#pragma shader_stage(";
     const char *name = strstr(source->text.data, start);
 
-    if (!name)
-        return "compute";
+    if (options->stage || !name)
+        return options->stage ? options->stage : default_stage(options);
     name += strlen(start);
     name = arena_string(arena, name, strcspn(name, ")"));
-    return glsl_is_stage(name) ? name : "compute";
+    return glsl_is_stage(name) ? name : default_stage(options);
 }
 
 static void run_glslang(void *data)
@@ -297,7 +304,7 @@ static void run_glslang(void *data)
     struct second_try *attempt = data;
     struct arena *arena = attempt->arena;
     const struct glsl_options *options = attempt->options;
-    const char *stage = options->stage ? options->stage : stage_of_pragma(arena, attempt->source);
+    const char *stage = stage_of_source(arena, options, attempt->source);
     char vulkan[] = "vulkan1.0", spirv[] = "spirv1.0";
     const char *start[] = {"glslang",      "--stdin",
                            "--quiet",      "-o",
@@ -341,7 +348,7 @@ static const char *stage_advice(const struct glsl_options *options,
 {
     const char *text = source->text.data;
 
-    if (options->stage || strstr(text, "shader_stage") ||
+    if (options->stage || options->default_stage || strstr(text, "shader_stage") ||
         strstr(text, options->hlsl ? "numthreads" : "local_size"))
         return "";
     return " as a compute shader: if it is not one, name its stage with -fshader-stage=";
@@ -355,7 +362,8 @@ static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *
                                 struct glsl_source *source, shaderc_step *step)
 {
     struct includer includer = {.arena = arena, .options = options, .source = source};
-    const struct stage *stage = options->stage ? find_stage(options->stage) : NULL;
+    const struct stage *stage =
+        find_stage(options->stage ? options->stage : default_stage(options));
     const char *entry_point = options->entry_point ? options->entry_point : "main";
 
     VEC_PUSH(arena, &includer.files, (struct virtual_file){source->path, source->text});
@@ -363,10 +371,9 @@ static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *
         compiler = shaderc_compiler_initialize();
     shaderc_compile_options_t settings = create_settings(&includer);
     crash_enter_glslang(source->path);
-    shaderc_compilation_result_t result =
-        step(compiler, source->text.data, source->text.size,
-             stage ? stage->kind : shaderc_glsl_default_compute_shader, source->path, entry_point,
-             settings);
+    shaderc_compilation_result_t result = step(compiler, source->text.data, source->text.size,
+                                               options->stage ? stage->kind : stage->unless_pragma,
+                                               source->path, entry_point, settings);
     crash_leave_glslang();
     shaderc_compile_options_release(settings);
     if (!result)

@@ -15,9 +15,10 @@ typedef VEC(struct virtual_file) virtual_file_vec;
 
 struct glsl_options {
     bool hlsl;
-    const char *stage;       /* NULL to follow #pragma shader_stage, or else take compute */
-    const char *entry_point; /* HLSL only; NULL for "main" */
-    const char *standard;    /* such as "450core"; NULL to follow #version */
+    const char *stage;         /* NULL to follow #pragma shader_stage, or else default_stage */
+    const char *default_stage; /* NULL for compute */
+    const char *entry_point;   /* HLSL only; NULL for "main" */
+    const char *standard;      /* such as "450core"; NULL to follow #version */
     struct spirv_environment environment;
     string_vec macros; /* NAME or NAME=VALUE */
     string_vec include_folders;

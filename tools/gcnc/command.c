@@ -31,7 +31,7 @@ static const char help[] =
     "\n"
     "Input:\n"
     "  -x LANGUAGE           glsl, hlsl, cl, spv, spvasm or ir, whatever the file's name\n"
-    "  -fshader-stage=STAGE  comp, vert or frag; default: by name, #pragma shader_stage, or comp\n"
+    "  -fshader-stage=STAGE  comp, vert or frag; default: by #pragma shader_stage, name, or comp\n"
     "  -fentry-point=NAME    default: the only one, or main; for amdhsa, all\n"
     "                        (these three hold for the files after them; at the end, for the "
     "rest)\n"

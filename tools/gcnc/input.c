@@ -23,8 +23,7 @@ static struct input load_source(const struct job *job, const struct command *com
     struct input input = {0};
 
     options.hlsl = language == LANGUAGE_HLSL;
-    if (!options.stage)
-        options.stage = stage_of_path(job->arena, job->path);
+    options.default_stage = stage_of_path(job->arena, job->path);
     if (command->product == PRODUCT_PREPROCESSED || command->product == PRODUCT_DEPENDENCIES)
         input.text = glsl_preprocess(job->arena, &options, &source);
     else
