@@ -3,7 +3,7 @@
 
 void spv_import_set(struct reader *r)
 {
-    static const char non_semantic[] = "NonSemantic.";
+    static const char non_semantic[] = "NonSemantic.", debug[] = "NonSemantic.Shader.DebugInfo.1";
     const char *name = spv_string(r, 0);
 
     if (!strcmp(name, "GLSL.std.450"))
@@ -12,7 +12,7 @@ void spv_import_set(struct reader *r)
         r->inst.result->instruction_set = SET_OPENCL;
     else if (!strcmp(name, "NonSemantic.DebugPrintf") && r->input->keeps_debug_printf)
         r->inst.result->instruction_set = SET_DEBUG_PRINTF;
-    else if (!strcmp(name, "NonSemantic.Shader.DebugInfo.100"))
+    else if (!strncmp(name, debug, sizeof debug - 1)) /* later versions only add to 100 */
         r->inst.result->instruction_set = SET_SHADER_DEBUG;
     else if (!strncmp(name, non_semantic, sizeof non_semantic - 1) || !strcmp(name, "DebugInfo") ||
              !strcmp(name, "OpenCL.DebugInfo.100"))

@@ -1,6 +1,6 @@
 /* lines.c: the source lines and names that a module gives, for a compile that keeps them.
  *
- * Lines come from OpLine, or from DebugLine of NonSemantic.Shader.DebugInfo.100. Each holds until
+ * Lines come from OpLine, or from DebugLine of NonSemantic.Shader.DebugInfo. Each holds until
  * the next, across blocks too: glslang does not repeat a line in a new block. In a module that has
  * neither, an instruction's place is its own word.
  */
@@ -111,7 +111,7 @@ static void read_instruction(struct line_reader *l)
     }
 }
 
-/* The number of a directive "#line N". 0 if it names a file too, or is not so plain. */
+/* The number of a directive "#line N", or 0 if it is not so plain. */
 static uint32_t directed_line(const char *directive)
 {
     const char *c = directive + strlen("#line");
@@ -141,12 +141,12 @@ static void split_lines(struct reader *r, struct text *text, struct source_file 
         if (in_preamble)
             file->lines.count = 0;
         in_preamble = false;
-        if (number && number <= file->lines.count) {
-            file->lines.count = number - 1; /* later numbers stand for two lines */
+        if (strchr(start, '"') || number > r->scalars_left / 2)
+            return; /* what follows is another file's, or far off */
+        if (number <= file->lines.count) {
+            file->lines.count = number ? number - 1 : 0; /* later numbers may stand for two lines */
             return;
         }
-        if (!number || number > r->scalars_left / 2)
-            return;
         spend(r, number - file->lines.count);
         while (file->lines.count + 1 < number)
             VEC_PUSH(text->arena, &file->lines, "");
@@ -157,16 +157,17 @@ void spv_read_lines(struct reader *r)
 {
     struct line_reader l = {.r = r};
     uint32_t word_count = (uint32_t)r->input->word_count;
+    origin_id *origins = ARENA_ZEROED(r->arena, origin_id, word_count);
 
     r->module->info->keeps_lines = true;
-    r->origins = ARENA_NEW(r->arena, origin_id, word_count);
     for (uint32_t word = SPIRV_HEADER_WORDS; word < word_count; word = word_after(r, word)) {
         seek(r, word);
         read_instruction(&l);
-        r->origins[word] = l.current;
+        origins[word] = l.current;
     }
     for (uint32_t word = 0; !l.found_any && word < word_count; word++)
-        r->origins[word] = origin_at(0, word);
+        origins[word] = origin_at(0, word);
+    r->origins = origins;
     for (uint32_t i = 0; i < l.texts.count; i++)
         split_lines(r, &l.texts.items[i], &r->module->info->sources.items[i]);
 }

@@ -19,6 +19,12 @@ void spv_fail(struct reader *r, gcnc_status status, const char *format, ...)
     struct diag *diag = r->module->diag;
     const struct instruction *inst = &r->inst;
     const char *in = r->library_name ? r->library_name : "", *colon = *in ? ": " : "";
+    if (inst->row && r->origins && origin_file(r->origins[inst->word])) {
+        struct text place = {.arena = r->arena};
+        origin_describe(&place, &r->module->info->sources, r->origins[inst->word]);
+        in = text_string(&place);
+        colon = ": ";
+    }
     if (!inst->row)
         diag_fail(diag, status, "%s%sword %u: %s", in, colon, inst->word, what);
     if (!inst->row->name)

@@ -51,4 +51,7 @@ ir_pass pass_waterfall;
 /* Adds a remark for each divergent branch of the current function. */
 void explain_divergence(struct ir_module *module);
 
+/* The line that a remark on a loop names. */
+origin_id origin_of_loop(const struct ir_function *function, uint32_t header);
+
 #endif

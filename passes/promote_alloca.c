@@ -92,8 +92,8 @@ static const char *obstacle_to_lds(const struct promotion *p, const struct targe
         return "LDS takes only arrays of dwords";
     if (end > target->processor->max_lds_bytes)
         return "a copy for each lane does not fit in LDS";
-    if (target_occupancy(target, 1, 1, (uint32_t)end, lanes) <
-        target_occupancy(target, 1, 1, info->lds_bytes, lanes))
+    if (target_resident_workgroups(target, 1, 1, (uint32_t)end, lanes) <
+        target_resident_workgroups(target, 1, 1, info->lds_bytes, lanes))
         return "in LDS it would cost waves";
     return NULL;
 }
@@ -142,7 +142,33 @@ static ir_ref move_to_lds(struct ir_rewrite *r, ir_ref old, struct ir_inst *inst
     return ir_emit(b, inst);
 }
 
-/* ---- Remarks on the arrays that are left ---- */
+/* ---- Remarks on the arrays that stay in memory ---- */
+
+static struct text remark_about(const struct promotion *p, uint32_t index)
+{
+    const struct ir_slot *slot = &p->module->slots.items[index];
+    struct text text = {.arena = p->module->arena};
+
+    text_puts(&text, slot->name ? "'" : "a variable");
+    text_put_line(&text, slot->name ? slot->name : "");
+    text_printf(&text, "%s (%u bytes)", slot->name ? "'" : "", slot->bytes);
+    return text;
+}
+
+static void explain_lds(const struct promotion *p)
+{
+    for (uint32_t slot = 0; slot < p->module->slots.count; slot++) {
+        if (!p->arrays[slot].lds_address)
+            continue;
+        struct text why = remark_about(p, slot);
+        text_printf(&why,
+                    " is in LDS, since its index is not known when compiling: the lanes' copies "
+                    "take %u bytes",
+                    align_up(p->module->slots.items[slot].bytes, 4) *
+                        shader_workgroup_lanes(p->module->info));
+        ir_remark(p->module, REMARK_LDS, p->arrays[slot].origin, &why);
+    }
+}
 
 static void say_why_in_scratch(const struct promotion *p, const struct target *target,
                                uint32_t slot, struct text *why)
@@ -178,13 +204,9 @@ static void explain_scratch(struct promotion *p, const struct target *target)
             const struct ir_inst *used = ir_at(function, args.items[i]);
             if (used->op != IR_SLOT || explained[used->imm])
                 continue;
-            const struct ir_slot *slot = &p->module->slots.items[used->imm];
             origin_id place = p->arrays[used->imm].origin;
-            struct text why = {.arena = p->module->arena};
-            text_puts(&why, slot->name ? "'" : "a variable");
-            text_put_line(&why, slot->name ? slot->name : "");
-            text_printf(&why, "%s (%u bytes) is in scratch memory: ", slot->name ? "'" : "",
-                        slot->bytes);
+            struct text why = remark_about(p, used->imm);
+            text_puts(&why, " is in scratch memory: ");
             say_why_in_scratch(p, target, used->imm, &why);
             ir_remark(p->module, REMARK_SCRATCH, place ? place : user->origin, &why);
             explained[used->imm] = true;
@@ -219,6 +241,8 @@ void pass_promote_alloca(struct ir_module *module, const struct target *target)
     promote_to_values(module, in_registers, p.bounds);
     if (any_in_lds)
         ir_rewrite_current(module, move_to_lds, &p);
-    if (UNLIKELY(module->remarks))
+    if (UNLIKELY(module->remarks)) {
+        explain_lds(&p);
         explain_scratch(&p, target);
+    }
 }

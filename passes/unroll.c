@@ -282,6 +282,34 @@ static struct unroller unroller_of(const struct ir_module *module)
 
 /* ---- Remarks on the loops that are left ---- */
 
+static bool ends_with_exit(const struct ir_function *function, uint32_t index, uint32_t loop_end)
+{
+    const struct ir_block *block = ir_block_at(function, index);
+    return block->succ_count == 2 && (leaves(function, block->succ[0], loop_end) ||
+                                      leaves(function, block->succ[1], loop_end));
+}
+
+/* As a do-while does: its body then runs at each entry, the last too. */
+static bool tests_last(const struct ir_function *function, uint32_t header)
+{
+    uint32_t end = ir_block_at(function, header)->loop_end;
+    const struct ir_block *latch = ir_block_at(function, end - 1);
+    return latch->first + 1 == latch->end && end - 1 > header &&
+           ends_with_exit(function, latch->parent, end);
+}
+
+static const char *kind_of_limit(const struct loop *loop, uint32_t limit, uint32_t entries)
+{
+    if (limit == ARRAY_SIZE)
+        return ", for a loop that indexes an array";
+    if (loop->has_barrier)
+        return ", for a loop with a barrier";
+    if (limit == HINTED_SIZE)
+        return ", for a loop that asks to be unrolled";
+    return entries - 1 <= HINTED_SIZE / loop->size ? "; an unroll attribute or pragma would do it"
+                                                   : "";
+}
+
 static void say_why_rolled(const struct unroller *u, uint32_t header, struct text *why)
 {
     enum { MOST_COUNTED = 1 << 14 };
@@ -290,30 +318,29 @@ static void say_why_rolled(const struct unroller *u, uint32_t header, struct tex
     uint32_t limit = size_limit(u, header);
 
     if (!limit)
-        text_puts(why, "the source forbids unrolling");
+        text_puts(why, "the source forbids it, or it stands for a copy or a built-in function");
     else if (!entries)
         text_printf(why, "its count is not known when compiling, or is over %d", MOST_COUNTED);
     else if (entries - 1 <= limit / loop->size)
         text_puts(why, "unrolling has already grown the function as far as it may");
     else
         text_printf(why, "%u iterations of about %u instructions are over the limit of %u%s",
-                    entries - 1, loop->size, limit,
-                    limit == ARRAY_SIZE    ? ", for a loop that indexes an array"
-                    : loop->has_barrier    ? ", for a loop with a barrier"
-                    : limit == HINTED_SIZE ? ", for a loop that asks to be unrolled"
-                                           : ", which [[unroll]] would raise");
+                    entries - !tests_last(u->function, header), loop->size, limit,
+                    kind_of_limit(loop, limit, entries));
 }
 
-/* The earliest line of its header: that of `for` or `while`, or else the first of the body. */
-static origin_id origin_of_loop(const struct ir_function *function, const struct ir_block *header)
+/* The earliest test that every iteration passes: that of `for` or `while`, if it has one. */
+origin_id origin_of_loop(const struct ir_function *function, uint32_t header)
 {
-    origin_id place = ir_at(function, header->end - 1)->origin;
+    uint32_t end = ir_block_at(function, header)->loop_end;
+    origin_id place = 0;
 
-    IR_EACH_INST(function, header, ref)
-        if (ir_at(function, ref)->origin &&
-            origin_file(ir_at(function, ref)->origin) == origin_file(place))
-            place = min_u32(place, ir_at(function, ref)->origin);
-    return place;
+    for (uint32_t index = end - 1; index >= header; index = ir_block_at(function, index)->parent) {
+        origin_id test = ir_terminator(function, index)->origin;
+        if (ends_with_exit(function, index, end) && test && (!place || test < place))
+            place = test;
+    }
+    return place ? place : ir_terminator(function, header)->origin;
 }
 
 static void explain_loops(const struct ir_module *module)
@@ -328,7 +355,7 @@ static void explain_loops(const struct ir_module *module)
             continue;
         text_puts(&why, "loop not unrolled: ");
         say_why_rolled(&u, index, &why);
-        ir_remark(module, REMARK_LOOP, origin_of_loop(u.function, block), &why);
+        ir_remark(module, REMARK_LOOP, origin_of_loop(u.function, index), &why);
     }
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 const char *const code_mark_names[] = {NULL, "spill", "reload", "divergent", "waterfall"};
-const char *const remark_kind_names[] = {"scratch", "loop", "divergence", "spill"};
+const char *const remark_kind_names[] = {"scratch", "lds", "loop", "divergence", "spill"};
 
 const char *origin_file_name(const source_file_vec *files, origin_id place)
 {

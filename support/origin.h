@@ -76,7 +76,14 @@ struct code_origin {
 
 /* ---- Remarks: why the code is slower than it might be ---- */
 
-enum remark_kind { REMARK_SCRATCH, REMARK_LOOP, REMARK_DIVERGENCE, REMARK_SPILL, REMARK_KINDS };
+enum remark_kind {
+    REMARK_SCRATCH,
+    REMARK_LDS,
+    REMARK_LOOP,
+    REMARK_DIVERGENCE,
+    REMARK_SPILL,
+    REMARK_KINDS
+};
 
 extern const char *const remark_kind_names[REMARK_KINDS];
 

@@ -96,6 +96,12 @@ class Report(CompilerTest):
         self.open(self.write("a.comp", crowded(2, 32768, 256)))
         self.assertIn(f"For 3, {32768 - 21504} bytes of LDS must go", self.texts("#verdict")[0])
 
+    def test_what_is_spilled_must_go_too(self):
+        self.assertGreater(self.open(self.write("a.comp", crowded(300)))["spilled_vgprs"], 0)
+        peak = int(self.texts("#peaks .vgpr")[0].split()[1])
+        self.assertIn(peak, (302, 303))
+        self.assertIn(f"For 2, {peak - 128} VGPRs must go", self.texts("#verdict")[0])
+
     def test_dumps_and_their_changes(self):
         self.open(self.write("a.comp", SLOW))
         self.click("#passes button", "waitcnt")
@@ -140,6 +146,9 @@ class Report(CompilerTest):
         self.call("--report=a.html", self.write("bad.comp", "#version 450\nvoid"), status=1)
         self.assertEqual(self.read("a.html"), page)
         self.check_usage_error("replace an input", "--report=a.comp", "a.comp")
+        self.check_usage_error("name of the page", "--report", "bad.comp", "a.comp")
+        self.write("b.comp", SLOW + '#include "b.h"\n')
+        self.check_error("replace an input", "--report", self.write("b.h", "\n"), "b.comp")
         self.check_usage_error("both be written", "--report=a.o", "a.comp")
         self.check_usage_error("takes one input", "--report=a.html", "a.comp", "bad.comp")
 

@@ -76,6 +76,17 @@ class Lines(CompilerTest):
         self.assertEqual(lines_of(assembly, "v_sin"), ["a.comp:4"])
         self.assertIn(b"; a.comp:4\n", assembly)
 
+    def test_no_text_after_a_directive_that_is_not_plain(self):
+        for directive in ("#line 2 1", "#define L 2\n#line L"):
+            self.write("a.comp", SLOW.replace("void main", directive + "\nvoid main"))
+            self.assertNotRegex(self.assembly("a.comp"), rb"; a.comp:\d+:")
+
+    def test_an_error_names_its_line(self):
+        self.write("a.comp", "#version 450\n#extension GL_ARB_sparse_texture2 : require\n"
+                   "layout(binding = 0) buffer B { bool b; int code; };\n"
+                   "void main() {\n    b = sparseTexelsResidentARB(code);\n}\n")
+        self.check_error(r"^a.comp: error: a.comp:5: word \d+: ", "-g", "--no-validate", "a.comp")
+
     def test_a_dump_keeps_them(self):
         self.write("a.comp", SLOW)
         whole = self.assembly("a.comp")

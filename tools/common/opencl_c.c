@@ -154,8 +154,10 @@ static struct bytes make_bitcode(struct arena *arena, const char *clang,
     for (size_t i = 0; i < COUNT_OF(common); i++)
         VEC_PUSH(arena, &action, common[i]);
     VEC_PUSH(arena, &action, optimizes ? "-O2" : "-O0");
-    if (source->keeps_lines)
+    if (source->keeps_lines) {
         VEC_PUSH(arena, &action, "-gline-tables-only");
+        VEC_PUSH(arena, &action, "-fdebug-compilation-dir=."); /* or names become absolute */
+    }
     if (!optimizes && !is_cpp(source))
         VEC_PUSH(arena, &action, "-fgnu89-inline"); /* or an `inline` function has no body */
     if (optimizes != source->optimizes)

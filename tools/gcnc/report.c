@@ -46,7 +46,7 @@ static void add_pass(struct report_entry *entry, const struct compile *c, struct
     text_putc(out, '}');
 }
 
-/* Taken while values still say which lanes need them. Registers alone would not. */
+/* Taken last before spilling, while values still say which lanes need them. */
 static void add_pressure(struct text *out, struct mir_program *function)
 {
     const struct mir_liveness *live = mir_liveness_of(function);
@@ -185,9 +185,12 @@ static void after_pass(void *watcher, struct compile *c, struct pass_name pass)
         return;
     }
     add_pass(entry, c, pass);
-    if (strcmp(pass.name, "spill") == 0)
+    if (c->stage == HOLDS_MIR && c->program.form == MIR_FORM_EXEC &&
+        (strcmp(pass.name, "spill") != 0 || !entry->pressure.chars.count)) {
+        entry->pressure.chars.count = 0;
         for (uint32_t index = 0; index < mir_function_count(&c->program); index++)
             add_pressure(&entry->pressure, mir_function_at(&c->program, index));
+    }
     arena_reset(c->module.scratch);
 }
 

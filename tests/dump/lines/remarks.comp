@@ -24,8 +24,8 @@ void main() {
 }
 // EXPECT:
 input.comp:11: remark: loop not unrolled: its count is not known when compiling, or is over 16384 [loop]
-input.comp:13: remark: loop not unrolled: the source forbids unrolling [loop]
-input.comp:15: remark: loop not unrolled: 500 iterations of about 3 instructions are over the limit of 96, which [[unroll]] would raise [loop]
+input.comp:13: remark: loop not unrolled: the source forbids it, or it stands for a copy or a built-in function [loop]
+input.comp:15: remark: loop not unrolled: 500 iterations of about 3 instructions are over the limit of 96; an unroll attribute or pragma would do it [loop]
 input.comp:17: remark: loop not unrolled: 5000 iterations of about 3 instructions are over the limit of 3072, for a loop that asks to be unrolled [loop]
 input.comp:19: remark: loop not unrolled: 40 iterations of about 6 instructions are over the limit of 96, for a loop with a barrier [loop]
 
@@ -90,3 +90,56 @@ void main() {
 }
 // EXPECT:
 input.comp:8: remark: VGPRs are spilled to scratch memory: 18 are live here, and a wave can have 12 [spill]
+
+// RUN: gcnc --remarks -filetype=null
+// A loop is on its own line, whatever it calls. One that tests last counts its last round.
+#version 450
+layout(binding = 0) buffer Data { float x; };
+float square(float v) {
+    return v * v;
+}
+void main() {
+    while (square(x) < 100.0)
+        x += 1.0;
+    int i = 0;
+    do
+        x = sin(x);
+    while (++i < 200);
+    for (i = 0; i < 10000; i++)
+        x = sin(x);
+}
+// EXPECT:
+input.comp:9: remark: loop not unrolled: its count is not known when compiling, or is over 16384 [loop]
+input.comp:14: remark: loop not unrolled: 200 iterations of about 5 instructions are over the limit of 160; an unroll attribute or pragma would do it [loop]
+input.comp:15: remark: loop not unrolled: 10000 iterations of about 5 instructions are over the limit of 160 [loop]
+
+// RUN: gcnc --remarks -filetype=null -O0
+// What a level leaves undone.
+#version 450
+layout(binding = 0) buffer Data { uint at; float data[]; };
+void main() {
+    float small[4];
+    for (int i = 0; i < 4; i++)
+        small[i] = data[i];
+    data[0] = small[at];
+}
+// EXPECT:
+input.comp:7: remark: loop not unrolled: only -O2 unrolls [loop]
+input.comp:9: remark: this reads scratch memory: -O0 leaves indexed arrays there [scratch]
+
+// RUN: gcnc --remarks -filetype=null
+// One array fits in LDS beside four resident workgroups. The other would leave room for one.
+#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Data { uint at; float data[]; };
+shared float tile[3300];
+void main() {
+    float fits[12], costs[80];
+    for (int i = 0; i < 80; i++)
+        fits[i % 12] = costs[i] = data[i];
+    tile[at] = fits[at];
+    data[0] = costs[at] + tile[0];
+}
+// EXPECT:
+input.comp:11: remark: 'fits' (48 bytes) is in LDS, since its index is not known when compiling: the lanes' copies take 3072 bytes [lds]
+input.comp:12: remark: 'costs' (320 bytes) is in scratch memory: its index is not known when compiling; registers take such arrays only up to 256 bytes, and in LDS it would cost waves [scratch]

@@ -10,10 +10,18 @@ const FIGURES = {
 };
 const RESOURCES = {vgprs: 'VGPRs', sgprs: 'SGPRs', lds_bytes: 'bytes of LDS'};
 
+// What was spilled would take the place of the first registers to go.
+function mustGo(shader, key) {
+  const excess = shader.excess[key];
+  if (!excess || !shader[`spilled_${key}`]) return excess;
+  return shader.pressure.reduce((most, point) => Math.max(most, point[key]), shader[key]) -
+    (shader[key] - excess);
+}
+
 function verdict(shader) {
   const waves = `${shader.waves_per_simd} of ${shader.max_waves} waves per SIMD`;
   const limits = Object.keys(RESOURCES).filter(key => shader.excess[key]);
-  const cuts = limits.map(key => `${shader.excess[key]} ${RESOURCES[key]}`).join(' and ');
+  const cuts = limits.map(key => `${mustGo(shader, key)} ${RESOURCES[key]}`).join(' and ');
 
   if (limits.length) return `${waves}. For ${shader.next_waves}, ${cuts} must go.`;
   if (shader.limiter === 'none') return `${waves}. Nothing limits it.`;
@@ -30,7 +38,7 @@ function showOccupancy(shader) {
   fill(byId('resources'), [
     row('th', '', ['', 'in use', 'must go']),
     ...Object.entries(RESOURCES).map(([key, name]) =>
-      row('td', shader.excess[key] ? 'limits' : '', [name, shader[key], shader.excess[key] || '–'])),
+      row('td', shader.excess[key] ? 'limits' : '', [name, shader[key], mustGo(shader, key) || '–'])),
   ]);
 }
 
