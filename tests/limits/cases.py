@@ -167,9 +167,7 @@ CASES = [
     Case("spilled SGPRs", "spilled SGPRs leave no VGPRs",
          assembly(lambda count: shaders.nested_divergent_ifs(count // 2)), 15000, [16100]),
     Case("working memory", "needs over 512 MiB of working memory",
-         lambda size: machine_dump("b0:\n s_endpgm\n" + each(
-             size // (16 * MIB), "function {n}\nnext_value %4194303\nb0:\n s_endpgm", 1)),
-         None, [2 * GIB]),
+         lambda blocks: machine_dump("".join(f"b{n}:\n" for n in range(blocks))), None, [3 << 20]),
 
     # ---- Resources ----
     Case("invocations in a workgroup", "over 1024 invocations",

@@ -364,6 +364,9 @@ static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *
     struct includer includer = {.arena = arena, .options = options, .source = source};
     const struct stage *stage =
         find_stage(options->stage ? options->stage : default_stage(options));
+    /* To look for the pragma, shaderc preprocesses the source a second time. */
+    bool is_settled =
+        options->stage || (options->default_stage && !strstr(source->text.data, "shader_stage"));
     const char *entry_point = options->entry_point ? options->entry_point : "main";
 
     VEC_PUSH(arena, &includer.files, (struct virtual_file){source->path, source->text});
@@ -371,9 +374,9 @@ static struct bytes run_shaderc(struct arena *arena, const struct glsl_options *
         compiler = shaderc_compiler_initialize();
     shaderc_compile_options_t settings = create_settings(&includer);
     crash_enter_glslang(source->path);
-    shaderc_compilation_result_t result = step(compiler, source->text.data, source->text.size,
-                                               options->stage ? stage->kind : stage->unless_pragma,
-                                               source->path, entry_point, settings);
+    shaderc_compilation_result_t result =
+        step(compiler, source->text.data, source->text.size,
+             is_settled ? stage->kind : stage->unless_pragma, source->path, entry_point, settings);
     crash_leave_glslang();
     shaderc_compile_options_release(settings);
     if (!result)
