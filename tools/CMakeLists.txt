@@ -13,6 +13,6 @@ function(gcnc_tool name)
   endif()
 endfunction()
 
-foreach(folder common interp gcnc compare opt mc run)
+foreach(folder common interp report gcnc compare opt mc run)
   add_subdirectory(${folder})
 endforeach()

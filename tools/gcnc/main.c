@@ -1,4 +1,4 @@
-/* gcnc: the compiler's command line. Only its report looks past the public API. */
+/* gcnc: the compiler's command line. It uses only the public API, and tools/report/. */
 #include "tools/gcnc/output.h"
 #include "tools/gcnc/unit.h"
 

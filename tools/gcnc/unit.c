@@ -70,7 +70,9 @@ void unit_write_report(const struct unit *unit, struct report *report)
 void unit_describe_shader(struct unit *unit, double microseconds)
 {
     if (unit->reported.report) {
-        report_add(&unit->reported, unit->shader);
+        struct text statistics = {.arena = unit->job->arena};
+        stats_open_json(&statistics, unit->job->path, unit->shader);
+        report_add(&unit->reported, text_string(&statistics));
         return;
     }
     stats_append(&unit->stats, unit->command->stats, unit->job->path, unit->shader, microseconds);

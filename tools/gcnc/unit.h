@@ -4,7 +4,7 @@
 
 #include "tools/gcnc/input.h"
 #include "tools/gcnc/pipeline.h"
-#include "tools/gcnc/report.h"
+#include "tools/report/report.h"
 
 struct unit {
     const struct job *job;

@@ -1,7 +1,7 @@
 /* report.h: --report, one page about what was compiled. The page's script, in page/, draws it from
  * JSON that is written here. */
-#ifndef GCNC_TOOLS_GCNC_REPORT_H
-#define GCNC_TOOLS_GCNC_REPORT_H
+#ifndef GCNC_TOOLS_REPORT_REPORT_H
+#define GCNC_TOOLS_REPORT_REPORT_H
 
 #include "gcnc/gcnc.h"
 #include "support/text.h"
@@ -24,8 +24,8 @@ struct report_entry {
 /* Sets options up for a compile of the report's own, which logs nothing. */
 void report_watch(struct report_entry *entry, gcnc_options *options);
 
-/* After each such compile. */
-void report_add(struct report_entry *entry, const gcnc_shader *shader);
+/* After each such compile. `statistics` is a JSON object that is not yet closed. */
+void report_add(struct report_entry *entry, const char *statistics);
 
 struct bytes report_finish(struct report *report);
 

@@ -1,4 +1,4 @@
-#include "tools/gcnc/report.h"
+#include "tools/report/report.h"
 
 #include "compiler/passes.h"
 #include "ir/text.h"
@@ -6,7 +6,6 @@
 #include "machine/text.h"
 #include "target/shader_info.h"
 #include "tools/common/json.h"
-#include "tools/gcnc/stats.h"
 
 extern const unsigned char report_page[]; /* see page/embed.cmake */
 
@@ -212,12 +211,12 @@ void report_watch(struct report_entry *entry, gcnc_options *options)
     options_watch(options, after_pass, entry);
 }
 
-void report_add(struct report_entry *entry, const gcnc_shader *shader)
+void report_add(struct report_entry *entry, const char *statistics)
 {
     struct text *out = &entry->report->shaders;
 
     next_item(out);
-    stats_open_json(out, entry->path, shader);
+    text_puts(out, statistics);
     text_printf(out, ", \"version\": \"%s\"%s", gcnc_version(), text_string(&entry->members));
     text_printf(out, ",\n\"pressure\": [%s]", text_string(&entry->pressure));
     text_printf(out, ",\n\"passes\": [%s]}", text_string(&entry->passes));
