@@ -229,9 +229,11 @@ static bool is_in_order(const struct ir_function *function)
 
 void pass_structurize(struct ir_module *module, const struct target *target)
 {
-    (void)target;
     if (module->form & IR_FORM_STRUCTURED)
         return;
+    /* Only that pass can tell what a callee that never returns gives. It has mostly run. */
+    if (module->functions.count > 1)
+        pass_unify_exits(module, target);
     VEC_EACH(struct ir_function, function, &module->functions) {
         struct arena_mark mark = arena_mark(module->scratch);
         if (!is_in_order(function))
