@@ -222,27 +222,28 @@ static void bring_in_uses(struct spiller *s, const struct mir_inst *inst)
 static void make_room_for_results(struct spiller *s, const struct mir_inst *inst,
                                   const uint32_t *next_uses)
 {
-    uint32_t defined = 0, freed = 0;
+    bool clobbers_early = mir_clobbers_early(s->program, inst);
+    uint32_t defined = 0;
 
-    for (uint32_t i = 0; i < mir_operand_count(inst); i++) {
-        const struct mir_operand *operand = &inst->operands[i];
-        if (!is_ours(s, operand))
+    for (const struct mir_operand *def = mir_defs(inst); def < mir_uses(inst); def++)
+        defined += is_ours(s, def) ? def->dwords : 0;
+    /* While its operands still count as needed now: evicting one would free nothing. */
+    if (clobbers_early)
+        make_room(s, defined);
+    for (uint32_t i = inst->def_count; i < mir_operand_count(inst); i++) {
+        const struct mir_operand *use = &inst->operands[i];
+        if (!is_ours(s, use))
             continue;
-        if (i < inst->def_count) {
-            defined += operand->dwords;
+        s->values[use->value].next_use = next_uses[i];
+        if (!s->values[use->value].name)
             continue;
-        }
-        s->values[operand->value].next_use = next_uses[i];
-        if (!s->values[operand->value].name)
-            continue;
-        if (is_done_with(s, operand, next_uses[i])) {
-            freed += operand->dwords;
-            release(s, operand->value);
-        } else {
-            rank(s, operand->value);
-        }
+        if (is_done_with(s, use, next_uses[i]))
+            release(s, use->value);
+        else
+            rank(s, use->value);
     }
-    make_room(s, defined + (mir_clobbers_early(s->program, inst) ? freed : 0));
+    if (!clobbers_early)
+        make_room(s, defined);
 }
 
 static bool has_spilled(const struct spiller *s, const struct mir_inst *inst)
