@@ -246,7 +246,8 @@ static void check_operation(const struct verifier *v, const struct ir_inst *inst
         VERIFY(v, inst->type == IR_I128 || inst->type == IR_I256,
                "a descriptor must be i128 or i256");
         VERIFY(v,
-               inst->type == IR_I128 || inst->imm >= v->module->info->bindings.count ||
+               inst->type == IR_I128 || inst->op != IR_DESCRIPTOR ||
+                   inst->imm >= v->module->info->bindings.count ||
                    !is_plain_buffer(v->module->info->bindings.items[inst->imm].type),
                "a buffer's descriptor must be i128");
         break;

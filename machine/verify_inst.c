@@ -290,6 +290,8 @@ static void verify_copy(const struct mir_place *at)
 
     MIR_REQUIRE(at, inst->op != P_COPY || inst->def_count == inst->use_count,
                 "a copy has a use for each definition");
+    MIR_REQUIRE(at, inst->op != P_SPLIT || mir_uses(inst)->kind == MIR_VALUE,
+                "only a value can be split");
     MIR_REQUIRE(at,
                 total_dwords(mir_defs(inst), inst->def_count) ==
                     total_dwords(mir_uses(inst), inst->use_count),
