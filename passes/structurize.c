@@ -146,11 +146,19 @@ static void push_children(struct structurizer *s, const struct graph_adjacency *
         VEC_PUSH(s->module->scratch, &s->stack, tree->nodes[i]);
 }
 
+/* The last block stays last if it returns, even after a loop that never ends: outputs are there. */
+static bool is_kept_last(const struct structurizer *s, uint32_t block)
+{
+    return block + 1 == s->function->blocks.count && s->nodes[block].outer == NONE &&
+           !ir_block_at(s->function, block)->succ_count;
+}
+
 /* The stack holds the blocks yet to be copied, and NONE where a loop is to end. */
 static void copy_in_order(struct structurizer *s, struct ir_rewrite *r)
 {
     struct graph_adjacency tree = region_tree(s);
     VEC(struct ir_rewrite_loop) loops = {0};
+    uint32_t waiting = NONE;
 
     VEC_PUSH(s->module->scratch, &s->stack, 0);
     while (s->stack.count) {
@@ -159,6 +167,10 @@ static void copy_in_order(struct structurizer *s, struct ir_rewrite *r)
 
         if (block == NONE) {
             ir_rewrite_end_loop(r, &VEC_POP(&loops));
+            continue;
+        }
+        if (s->stack.count && is_kept_last(s, block)) {
+            waiting = block;
             continue;
         }
         bool is_header = s->nodes[block].is_header;
@@ -175,6 +187,8 @@ static void copy_in_order(struct structurizer *s, struct ir_rewrite *r)
         if (reached || !is_header)
             push_children(s, &tree, block, PLACE_BREAK, PLACE_PLAIN);
     }
+    if (waiting != NONE && ir_rewrite_begin_block(r, waiting))
+        ir_rewrite_contents(r, waiting);
 }
 
 static void structurize(struct ir_module *module, struct ir_function *function)
